@@ -1,0 +1,3 @@
+from rankwell.cli import main
+
+main(prog_name="rankwell")

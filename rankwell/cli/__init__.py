@@ -1,0 +1,32 @@
+"""The `rankwell` command."""
+
+import pkgutil
+from importlib import import_module
+
+import click
+
+from rankwell.cli import commands
+
+
+class BadInput(click.ClickException):
+    """One message on standard error and exit status 2, without a usage text or a traceback."""
+
+    exit_code = 2
+
+
+class LazyGroup(click.Group):
+    """Imports only the subcommand that runs, so that counting a file never starts Django."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        return import_module(f"{commands.__name__}.{cmd_name}").command
+
+
+@click.group(cls=LazyGroup)
+@click.version_option(package_name="rankwell")
+def main() -> None:
+    """Collect preferences, and say what a group wants, by how much, and how sure that is."""

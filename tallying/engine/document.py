@@ -1,0 +1,118 @@
+"""The result document: the same from a file, from the API and in a published record."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tallying.engine.ballot import Shape
+from tallying.engine.counting import count_jointly, count_question
+from tallying.engine.election import Election, Question
+from tallying.engine.errors import CountError
+from tallying.engine.lot import DEFAULT_SEED, Lot
+from tallying.engine.outcome import plain
+from tallying.engine.registry import Context, Method, get_method
+from tallying.engine.totals import MAX_OPTIONS_IN_GRIDS, Totals
+
+Json = dict[str, Any]
+
+
+def default_methods(shape: Shape, settings: Mapping[str, Any], *, by_workers: bool = False) -> list[str]:
+    """The official method for such a question, then those that stand beside it."""
+    if settings.get("costs"):
+        return ["equal-shares", "greedy"]
+    if settings.get("budget") is not None:
+        return ["markov", "fair-shares"]
+    if shape == "ratings":
+        return ["bayesian-average"]
+    if by_workers:
+        return ["crowd", "markov"]
+    if shape == "pairs":
+        return ["plackett-luce", "markov"]
+    if str(settings.get("seats") or 1) != "1":
+        return ["stv", "markov", "plackett-luce"]
+    return ["markov", "plackett-luce"]
+
+
+def methods_of(question: Question) -> Sequence[str]:
+    profile = question.profile
+    by_workers = profile.voters is not None and bool(profile.subset.all())
+    return question.methods or default_methods(profile.shape, question.settings, by_workers=by_workers)
+
+
+def result_document(election: Election, lot: str = DEFAULT_SEED) -> Json:
+    """Counts every question by its methods. A method that cannot take a question gives an `error` there."""
+    totals = [Totals.of(question.profile) for question in election.questions]
+    questions: list[Json] = [
+        summarise(question.title, sums, methods_of(question)[0], question.labels) | {"results": {}}
+        for question, sums in zip(election.questions, totals, strict=True)
+    ]
+    document: Json = {"ballots": election.ballots, "questions": questions}
+    for name in dict.fromkeys(name for question in election.questions for name in methods_of(question)):
+        counted = count_election(get_method(name), election, totals, lot)
+        document |= counted["shared"]
+        for question, result in zip(questions, counted["results"], strict=True):
+            if result is not None:
+                question["results"][name] = result
+    return document
+
+
+def summarise(title: str, totals: Totals, official: str, labels: Mapping[str, str]) -> Json:
+    """The part of a question's entry that depends on no method."""
+    summary = {
+        "title": title,
+        "options": list(totals.options),
+        "ballots": totals.ballots,
+        "blank": totals.blanks,
+    }
+    if labels:
+        summary["labels"] = dict(labels)
+    if len(totals.options) <= MAX_OPTIONS_IN_GRIDS:
+        summary |= {
+            "pairwise": _whole_if_possible(totals.pairwise),
+            "places": _whole_if_possible(totals.places),
+        }
+    return summary | {
+        "condorcet_winner": totals.condorcet_winner,
+        "majority_choice": totals.majority_choice,
+        "official": official,
+    }
+
+
+def count_election(
+    method: Method, election: Election, totals: Sequence[Totals], lot: str, previous: Json | None = None
+) -> Json:
+    """One method's `results` by question (None where it was not asked for), and what they have `shared`.
+
+    A method that reads totals never looks at the profiles, so those may be empty.
+    """
+    asked = [method.name in methods_of(question) for question in election.questions]
+    if method.reads == "election":
+        return _count_together(method, election, asked, Context(Lot(lot), previous))
+    before = previous["results"] if previous else [None] * len(asked)
+    results = [
+        _count_one(method, question, sums, Context(Lot(lot), last)) if wanted else None
+        for question, sums, wanted, last in zip(election.questions, totals, asked, before, strict=True)
+    ]
+    return {"results": results, "shared": {}}
+
+
+def _count_one(method: Method, question: Question, totals: Totals, context: Context) -> Json:
+    try:
+        return count_question(method, totals, question.profile, question.settings, context).to_json()
+    except CountError as error:
+        return {"error": str(error)}
+
+
+def _count_together(method: Method, election: Election, asked: Sequence[bool], context: Context) -> Json:
+    try:
+        joint = count_jointly(method, election, election.questions[0].settings, context)
+    except CountError as error:
+        return {"results": [{"error": str(error)} if wanted else None for wanted in asked], "shared": {}}
+    results = [each.to_json() if wanted else None for each, wanted in zip(joint.outcomes, asked, strict=True)]
+    return {"results": results, "shared": plain(joint.shared)}
+
+
+def _whole_if_possible(matrix: NDArray[np.float64]) -> list[list[float]]:
+    return (matrix.astype(np.int64) if (matrix == matrix.round()).all() else matrix).tolist()

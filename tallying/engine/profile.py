@@ -1,0 +1,356 @@
+"""All the ballots on one question, held in flat arrays so that counting needs no loop over ballots."""
+
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tallying.engine.ballot import VALUED_SHAPES, Ballot, Shape, Unranked
+from tallying.engine.errors import CountError
+
+UNRANKED = -1
+UNSEEN = -2
+MAX_OPTIONS = 10_000
+# A ballot that ranks some options above all others touches every pair, so its matrices are dense.
+MAX_OPTIONS_ON_ONE_BALLOT = 1_000
+BLOCK_ENTRIES = 1 << 20
+
+
+class Block(NamedTuple):
+    """Ballots that compare the same number of options: `items` and `tiers` are ballots × places, best first."""
+
+    rows: NDArray[np.intp]
+    items: NDArray[np.intp]
+    tiers: NDArray[np.int16]
+    above_rest: bool  # whether every option that is not in `items` is tied below them
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """Ballot i lists `items[starts[i]:starts[i + 1]]`, ordered by tier and then by index.
+
+    Tiers run 0, 1, 2 without gaps. A ballot marked in `subset` saw only what it lists, and lists what it
+    left unranked last, with the tier UNRANKED. Any other ballot saw every option. Build one with a `from_`
+    method, which establishes all this.
+    """
+
+    options: tuple[str, ...]
+    starts: NDArray[np.int64]
+    items: NDArray[np.int16]
+    tiers: NDArray[np.int16]
+    subset: NDArray[np.bool_]
+    counts: NDArray[np.int64]
+    weights: NDArray[np.float64]
+    shape: Shape = "ranking"
+    unranked: Unranked = "last"
+    values: NDArray[np.float64] | None = None  # by entry: the points or rating given
+    positions: NDArray[np.int16] | None = None  # by entry: where the option was shown
+    voters: NDArray[np.object_] | None = None  # by ballot: the worker's id
+
+    @classmethod
+    def from_rankings(
+        cls,
+        rankings: Iterable[Sequence[Any]] | NDArray[np.integer],
+        options: Sequence[str] | None = None,
+        *,
+        counts: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
+        unranked: Unranked = "last",
+        shape: Shape = "ranking",
+    ) -> "Profile":
+        """Rankings, best first: lists of keys with a nested list for a tie, or an array of indices padded with -1."""
+        if isinstance(rankings, np.ndarray) and rankings.dtype.kind in "iu":
+            if rankings.ndim != 2:
+                raise CountError("An array of rankings needs one row for each ballot.")
+            listed = rankings != -1
+            lengths, items = listed.sum(axis=1), rankings[listed]
+            marks = (listed.cumsum(axis=1, dtype=np.int16) - 1)[listed]
+            keys = [str(index) for index in range(items.max(initial=-1) + 1)] if options is None else options
+        else:
+            keys, lengths, items, marks = _index_rankings(rankings, options)
+        profile = cls.from_entries(
+            keys, lengths, items, marks, counts=counts, weights=weights, unranked=unranked, shape=shape
+        )
+        profile._refuse_repeats()
+        return profile
+
+    @classmethod
+    def from_ballots(
+        cls,
+        ballots: Iterable[Ballot],
+        options: Sequence[str],
+        *,
+        unranked: Unranked = "last",
+        shape: Shape = "ranking",
+    ) -> "Profile":
+        """Streams the ballots, and reads `options` only afterwards: a reader may still be adding to it."""
+        lengths, items, marks = array("i"), array("i"), array("d" if shape in VALUED_SHAPES else "f")
+        subset, counts, weights, voters = array("b"), array("q"), array("d"), []
+        for ballot in ballots:
+            listed, marked = ballot.entries()
+            lengths.append(len(listed))
+            items.extend(listed)
+            marks.extend(marked)
+            subset.append(ballot.shown is not None)
+            counts.append(ballot.count)
+            weights.append(ballot.weight)
+            voters.append(ballot.voter)
+        profile = cls.from_entries(
+            options,
+            lengths,
+            items,
+            marks,
+            subset=subset,
+            counts=counts,
+            weights=weights,
+            voters=voters if any(voters) else None,
+            unranked=unranked,
+            shape=shape,
+        )
+        profile._refuse_repeats()
+        return profile
+
+    @classmethod
+    def from_entries(
+        cls,
+        options: Sequence[str],
+        lengths: ArrayLike,
+        items: ArrayLike,
+        marks: ArrayLike,
+        *,
+        subset: ArrayLike | None = None,
+        counts: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
+        voters: ArrayLike | None = None,
+        unranked: Unranked = "last",
+        shape: Shape = "ranking",
+    ) -> "Profile":
+        """The vectorised constructor: `Ballot.entries()` of every ballot, end to end, with each one's length."""
+        lengths, items, marks = np.asarray(lengths, dtype=np.int64), np.asarray(items), np.asarray(marks)
+        size = len(lengths)
+        starts = np.concatenate(([0], np.cumsum(lengths)))
+        seen_part = np.full(size, shape == "pairs") | (False if subset is None else np.asarray(subset, bool))
+        repeats = np.ones(size, np.int64) if counts is None else np.asarray(counts, np.int64)
+        say = np.ones(size) if weights is None else np.asarray(weights, np.float64)
+        _check(options, items, repeats, say, size, unranked, all_shown=not seen_part.all())
+
+        valued = shape in VALUED_SHAPES
+        order, tiers = _sort_into_tiers(starts, items, -marks if valued else marks)
+        positions = None
+        if seen_part.any():
+            positions = (np.arange(len(items)) - np.repeat(starts[:-1], lengths)).astype(np.int16)[order]
+        return cls(
+            options=tuple(options),
+            starts=starts,
+            items=items.astype(np.int16)[order],
+            tiers=tiers,
+            subset=seen_part,
+            counts=repeats,
+            weights=say,
+            shape=shape,
+            unranked="unknown" if shape == "ratings" else unranked,
+            values=marks.astype(np.float64)[order] if valued else None,
+            positions=positions,
+            voters=None if voters is None else np.asarray(voters, dtype=object),
+        )
+
+    def __len__(self) -> int:
+        """The number of rows; `ballots` is the number of ballots that they stand for."""
+        return len(self.counts)
+
+    def __iter__(self) -> Iterator[Ballot]:
+        for row, (start, stop) in enumerate(pairwise(self.starts.tolist())):
+            items, tiers = self.items[start:stop].tolist(), self.tiers[start:stop].tolist()
+            groups: list[list[int]] = [[] for _ in range(max(tiers, default=UNRANKED) + 1)]
+            for item, tier in zip(items, tiers, strict=True):
+                if tier != UNRANKED:
+                    groups[tier].append(item)
+            values = shown = None
+            if self.values is not None:
+                given = zip(items, self.values[start:stop].tolist(), tiers, strict=True)
+                values = {item: value for item, value, tier in given if tier != UNRANKED}
+            if self.subset[row]:
+                places = range(len(items)) if self.positions is None else self.positions[start:stop].tolist()
+                shown = [item for _, item in sorted(zip(places, items, strict=True))]
+            voter = "" if self.voters is None else self.voters[row]
+            yield Ballot(groups, values, shown, int(self.counts[row]), float(self.weights[row]), voter)
+
+    @property
+    def ballots(self) -> int:
+        return int(self.counts.sum())
+
+    @cached_property
+    def lengths(self) -> NDArray[np.int64]:
+        return np.diff(self.starts)
+
+    @cached_property
+    def ranked_lengths(self) -> NDArray[np.int64]:
+        """How many options each row ranks; 0 for a blank ballot."""
+        left_out = np.searchsorted(self.starts, np.flatnonzero(self.tiers == UNRANKED), side="right") - 1
+        return self.lengths - np.bincount(left_out, minlength=len(self))
+
+    @cached_property
+    def votes(self) -> NDArray[np.float64]:
+        """Each row's say in a count."""
+        return self.counts * self.weights
+
+    @cached_property
+    def evidence(self) -> NDArray[np.float64]:
+        """Each row's say in a statistical model: voter weights are rescaled to the effective sample size."""
+        cast = self.ranked_lengths > 0
+        squares = self.votes[cast] @ self.weights[cast]
+        return self.votes * (self.votes[cast].sum() / squares) if squares else self.votes
+
+    def blocks(self) -> Iterator[Block]:
+        """What the ballots that are not blank say, with `unranked` applied, in dense blocks of bounded size."""
+        ranked = self.ranked_lengths
+        widths = np.where(ranked > 0, self.lengths, 0) if self.unranked == "last" else ranked
+        above_rest = ~self.subset & (widths < len(self.options)) & (self.unranked == "last")
+        groups = widths * 2 + above_rest
+        for group in np.flatnonzero(np.bincount(groups)[2:]) + 2:
+            width, members = int(group) // 2, np.flatnonzero(groups == group)
+            step = max(1, BLOCK_ENTRIES // width)
+            for first in range(0, len(members), step):
+                rows = members[first : first + step]
+                entries = self.starts[rows, None] + np.arange(width)
+                tiers = self.tiers[entries]
+                tiers = np.where(tiers == UNRANKED, tiers.max(axis=1, keepdims=True) + 1, tiers)
+                yield Block(rows, self.items[entries].astype(np.intp), tiers, bool(group % 2))
+
+    def tier_matrix(self) -> NDArray[np.int16]:
+        """Rows × options: the tier that each ballot gives each option, or UNRANKED, or UNSEEN."""
+        matrix = np.full((len(self), len(self.options)), UNRANKED, np.int16)
+        matrix[self.subset] = UNSEEN
+        matrix[np.repeat(np.arange(len(self)), self.lengths), self.items] = self.tiers
+        return matrix
+
+    def take(self, rows: NDArray[np.integer], counts: ArrayLike | None = None) -> "Profile":
+        """These rows, optionally with other counts."""
+        lengths = self.lengths[rows]
+        starts = np.concatenate(([0], np.cumsum(lengths)))
+        entries = np.arange(starts[-1]) + np.repeat(self.starts[rows] - starts[:-1], lengths)
+        return replace(
+            self,
+            starts=starts,
+            items=self.items[entries],
+            tiers=self.tiers[entries],
+            subset=self.subset[rows],
+            counts=self.counts[rows] if counts is None else np.asarray(counts, np.int64),
+            weights=self.weights[rows],
+            values=None if self.values is None else self.values[entries],
+            positions=None if self.positions is None else self.positions[entries],
+            voters=None if self.voters is None else self.voters[rows],
+        )
+
+    def select(self, keys: Sequence[str]) -> "Profile":
+        """The same ballots over these options, in this order. An option that is new here was ranked by nobody."""
+        if tuple(keys) == self.options:
+            return self
+        index = {key: position for position, key in enumerate(keys)}
+        items = np.array([index.get(key, -1) for key in self.options], np.int16)[self.items]
+        kept = items >= 0
+        starts = np.concatenate(([0], np.cumsum(kept)))[self.starts]
+        marks = np.where(self.tiers == UNRANKED, np.float32("nan"), self.tiers)
+        order, tiers = _sort_into_tiers(starts, items[kept], marks[kept])
+        return replace(
+            self,
+            options=tuple(keys),
+            starts=starts,
+            items=items[kept][order],
+            tiers=tiers,
+            values=None if self.values is None else self.values[kept][order],
+            positions=None if self.positions is None else self.positions[kept][order],
+        )
+
+    def merged(self) -> "Profile":
+        """Identical ballots as one row, in an order that says nothing of who cast which, or when."""
+        firsts, totals = [np.zeros(0, np.intp)], [np.zeros(0, np.int64)]
+        for width in np.flatnonzero(np.bincount(self.lengths)):
+            rows = np.flatnonzero(self.lengths == width)
+            in_rows = np.repeat(self.lengths == width, self.lengths)
+            by_entry = [self.items, self.tiers] + ([] if self.values is None else [self.values])
+            columns = [column[in_rows].reshape(len(rows), width) for column in by_entry]
+            columns += [self.subset[rows, None], self.weights[rows, None]]
+            raw = np.hstack([np.ascontiguousarray(column).view(np.uint8) for column in columns])
+            _, first, group = np.unique(raw.view(f"V{raw.shape[1]}").ravel(), True, True)
+            total = np.zeros(len(first), np.int64)
+            np.add.at(total, group, self.counts[rows])
+            firsts.append(rows[first])
+            totals.append(total)
+        return replace(self.take(np.concatenate(firsts), np.concatenate(totals)), positions=None, voters=None)
+
+    def _refuse_repeats(self) -> None:
+        for block in self.blocks():
+            ordered = np.sort(block.items.astype(np.int16), axis=1)
+            for row, place in np.argwhere(ordered[:, 1:] == ordered[:, :-1])[:1]:
+                key = self.options[ordered[row, place]]
+                raise CountError(f"Ballot {block.rows[row] + 1} ranks “{key}” twice.")
+
+
+def _index_rankings(
+    rankings: Iterable[Sequence[Any]], options: Sequence[str] | None
+) -> tuple[list[str], Any, Any, Any]:
+    """Keys, lengths, items and tiers. Without `options`, keys are taken in order of first appearance."""
+    index = {key: position for position, key in enumerate(() if options is None else options)}
+    lengths, items, tiers = array("i"), array("i"), array("i")
+    for number, ranking in enumerate(rankings, 1):
+        before = len(items)
+        for tier, entry in enumerate(ranking):
+            for key in entry if isinstance(entry, list | tuple | set | frozenset) else (entry,):
+                if key not in index:
+                    if options is not None:
+                        raise CountError(f"Ballot {number} ranks “{key}”, which is not an option.")
+                    index[key] = len(index)
+                items.append(index[key])
+                tiers.append(tier)
+        lengths.append(len(items) - before)
+    return list(index if options is None else options), lengths, items, tiers
+
+
+def _check(
+    options: Sequence[str],
+    items: NDArray[Any],
+    counts: NDArray[np.int64],
+    weights: NDArray[np.float64],
+    size: int,
+    unranked: str,
+    *,
+    all_shown: bool,
+) -> None:
+    limit = MAX_OPTIONS_ON_ONE_BALLOT if all_shown else MAX_OPTIONS
+    if len(options) > limit:
+        raise CountError(f"There are {len(options):,} options; the limit is {limit:,}.")
+    if len(set(options)) < len(options):
+        raise CountError("Two options have the same key.")
+    if len(items) and not 0 <= items.min() <= items.max() < len(options):
+        raise CountError(f"Options are numbered from 0 to {len(options) - 1}, but a ballot has another number.")
+    if counts.shape != (size,) or (counts < 1).any():
+        raise CountError("Each ballot needs one count, of at least 1.")
+    if weights.shape != (size,) or not (np.isfinite(weights) & (weights > 0)).all():
+        raise CountError("Each ballot needs one weight, above 0.")
+    if unranked not in ("last", "unknown"):
+        raise CountError(f"unranked must be last or unknown, not “{unranked}”.")
+
+
+def _sort_into_tiers(
+    starts: NDArray[np.int64], items: NDArray[Any], marks: NDArray[Any]
+) -> tuple[NDArray[np.intp] | slice, NDArray[np.int16]]:
+    """The order that sorts each ballot by mark (low first, NaN last), and the gapless tiers in that order."""
+    lengths = np.diff(starts)
+    opens = np.zeros(len(items), bool)
+    opens[starts[:-1][lengths > 0]] = True
+    follows = (marks[1:] > marks[:-1]) | ((marks[1:] == marks[:-1]) & (items[1:] > items[:-1]))
+    order: NDArray[np.intp] | slice = slice(None)
+    if not (follows | opens[1:]).all():
+        order = np.lexsort((items, marks, np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)))
+    marks = marks[order]
+    steps = np.zeros(len(items), np.int32)
+    np.cumsum(marks[1:] != marks[:-1], out=steps[1:])
+    steps -= np.repeat(steps[opens], lengths[lengths > 0])
+    steps[np.isnan(marks)] = UNRANKED
+    return order, steps.astype(np.int16)

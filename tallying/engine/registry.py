@@ -1,0 +1,88 @@
+"""The counting methods. Each is one module in `methods/` that defines `METHOD`."""
+
+import pkgutil
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
+from typing import Any, Literal
+
+from tallying.engine import methods
+from tallying.engine.ballot import Shape
+from tallying.engine.errors import CountError
+from tallying.engine.lot import Lot
+from tallying.engine.outcome import Outcome
+from tallying.engine.profile import MAX_OPTIONS, MAX_OPTIONS_ON_ONE_BALLOT
+from tallying.engine.settings import Setting, read_settings
+
+
+@dataclass
+class Context:
+    """What a method gets besides ballots and settings. `previous` is its last result here, to start a fit from."""
+
+    lot: Lot = field(default_factory=Lot)
+    previous: Mapping[str, Any] | None = None
+
+
+@dataclass
+class JointOutcome:
+    """From a method that counts all questions together. `shared` goes to the top of the result document."""
+
+    outcomes: Sequence[Outcome]
+    shared: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Method:
+    """`run(data, context, **settings)` gets a Totals, a Profile or an Election, as `reads` says.
+
+    It returns an Outcome, or a JointOutcome for an Election. It is not called when all ballots are blank.
+    """
+
+    name: str
+    title: str
+    summary: str  # one sentence, for an organiser choosing a method
+    run: Callable[..., Any]
+    reads: Literal["totals", "profile", "election"] = "profile"
+    quick: bool = False  # runs beside the running totals, so it must read those and take milliseconds
+    shapes: tuple[Shape, ...] = ("ranking", "pairs", "points", "ratings")
+    max_options: int = MAX_OPTIONS_ON_ONE_BALLOT
+    settings: tuple[Setting, ...] = ()
+    axioms: frozenset[str] = frozenset()  # the contract suite holds the method to these
+    score_title: str = "Score"
+    score_style: Literal["number", "percent"] = "number"
+    # "winner": one office; "set": several winners by design; "nothing": an analysis, which cannot be official.
+    picks: Literal["winner", "set", "nothing"] = "winner"
+    sees_uncompared: bool = False  # otherwise options that were never compared are taken out first
+    check: Callable[..., None] | None = None  # (options, **settings): refuses what can never be counted
+
+    def __post_init__(self) -> None:
+        assert self.reads == "totals" or not self.quick
+        assert self.max_options <= MAX_OPTIONS
+
+    def prepare(self, options: Sequence[str], shape: Shape, given: Mapping[str, Any]) -> dict[str, Any]:
+        """This method's settings for such a question. Raises CountError if it cannot take the question."""
+        if shape not in self.shapes:
+            raise CountError(f"{self.name} counts {' or '.join(self.shapes)} ballots, not {shape}.")
+        if len(options) > self.max_options:
+            raise CountError(f"{self.name} takes at most {self.max_options:,} options, and there are {len(options):,}.")
+        settings = read_settings(self.settings, given)
+        if self.check:
+            self.check(options, **settings)
+        return settings
+
+
+@cache
+def method_names() -> tuple[str, ...]:
+    return tuple(sorted(module.name.replace("_", "-") for module in pkgutil.iter_modules(methods.__path__)))
+
+
+def get_method(name: str) -> Method:
+    # Imported on demand: `tally` and the web process should not pay for solvers that they never call.
+    if name not in method_names():
+        raise CountError(f"There is no method “{name}”. The methods are {', '.join(method_names())}.")
+    return import_module(f"{methods.__name__}.{name.replace('-', '_')}").METHOD
+
+
+def all_methods() -> list[Method]:
+    return [get_method(name) for name in method_names()]

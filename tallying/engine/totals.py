@@ -1,0 +1,193 @@
+"""The sums over ballots that the quick methods need. They add and subtract, so a running count stays cheap."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from tallying.engine.ballot import VALUED_SHAPES, Shape
+from tallying.engine.profile import MAX_OPTIONS_ON_ONE_BALLOT, Block, Profile
+
+MAX_OPTIONS_IN_GRIDS = 100
+# Adding a voter's weight and taking it away again must leave zero, not a trace that links two options.
+DECIMALS = 9
+SUMS = ("ballots", "blanks", "weight", "wins", "ties", "ranked", "firsts", "points", "places")
+
+
+@dataclass(frozen=True, eq=False)
+class Totals:
+    """All but `ballots` and `blanks` are sums of votes: a ballot's count times its voter's weight."""
+
+    options: tuple[str, ...]
+    shape: Shape
+    ballots: int
+    blanks: int
+    weight: float  # of the ballots that are not blank
+    wins: sparse.csr_array  # [a, b]: a strictly above b; in pair data a draw adds a half each way
+    ties: sparse.csr_array  # symmetric: a and b listed in one tier
+    ranked: NDArray[np.float64]  # by option: ranked anywhere
+    firsts: NDArray[np.float64]  # by option: alone in first place
+    points: NDArray[np.float64]  # by option: its share of each points ballot
+    places: NDArray[np.float64]  # [option, place], with 1, 1, 3 for a tie; no columns past MAX_OPTIONS_IN_GRIDS
+
+    @classmethod
+    def of(cls, profile: Profile) -> "Totals":
+        size = len(profile.options)
+        wins, ties = _PairSums(size), _PairSums(size)
+        above_rest = np.zeros(size)
+        for block in profile.blocks():
+            votes = profile.votes[block.rows]
+            _add_pairs(block, votes, wins, ties, draws=profile.shape == "pairs")
+            if block.above_rest:
+                above_rest += np.bincount(block.items.ravel(), np.repeat(votes, block.items.shape[1]), size)
+        if above_rest.any():
+            wins.dense += above_rest[:, None] * (1 - np.eye(size))
+        tied = ties.matrix()
+        ranked, firsts, places = _placings(profile)
+        cast = profile.ranked_lengths > 0
+        return cls(
+            options=profile.options,
+            shape=profile.shape,
+            ballots=profile.ballots,
+            blanks=int(profile.counts[~cast].sum()),
+            weight=float(profile.votes[cast].sum()),
+            wins=wins.matrix(),
+            ties=tied + tied.T if tied.nnz else tied,
+            ranked=ranked,
+            firsts=firsts,
+            points=_point_shares(profile),
+            places=places,
+        )
+
+    def __add__(self, other: "Totals") -> "Totals":
+        return self._combine(other, 1)
+
+    def __sub__(self, other: "Totals") -> "Totals":
+        return self._combine(other, -1)
+
+    def _combine(self, other: "Totals", sign: int) -> "Totals":
+        sums = {name: _rounded(getattr(self, name) + sign * getattr(other, name)) for name in SUMS}
+        return replace(self, **sums)
+
+    @cached_property
+    def pairwise(self) -> NDArray[np.float64]:
+        """`wins` as a dense matrix."""
+        return self.wins.toarray()
+
+    @cached_property
+    def compared(self) -> NDArray[np.bool_]:
+        """The options that some ballot says something about."""
+        if self.shape in VALUED_SHAPES or len(self.options) == 1:
+            return (self.ranked > 0) | (self.wins.sum(axis=0) > 0)
+        return self.wins.sum(axis=0) + self.wins.sum(axis=1) + self.ties.sum(axis=0) > 0
+
+    @cached_property
+    def condorcet_winner(self) -> str | None:
+        """The option that beats every other compared option head to head."""
+        if self.compared.sum() == 1:
+            return self.options[self.compared.argmax()]
+        beaten = ((self.wins - self.wins.T) > 10.0**-DECIMALS).sum(axis=1)
+        winners = np.flatnonzero(self.compared & (beaten == self.compared.sum() - 1))
+        return self.options[winners[0]] if len(winners) else None
+
+    @property
+    def majority_choice(self) -> str | None:
+        """The option that more than half of the votes put alone in first place."""
+        if self.shape == "pairs" or not (self.firsts > self.weight / 2 + 10.0**-DECIMALS).any():
+            return None
+        return self.options[self.firsts.argmax()]
+
+    def only_compared(self) -> "Totals":
+        kept = np.flatnonzero(self.compared)
+        if len(kept) == len(self.options):
+            return self
+        return replace(
+            self,
+            options=tuple(self.options[index] for index in kept),
+            wins=self.wins[kept][:, kept],
+            ties=self.ties[kept][:, kept],
+            ranked=self.ranked[kept],
+            firsts=self.firsts[kept],
+            points=self.points[kept],
+            places=self.places[kept, : len(kept)],
+        )
+
+
+class _PairSums:
+    """Sums by ordered pair: dense while the matrix is small, which is several times faster."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self.dense = np.zeros((size, size) if size <= MAX_OPTIONS_ON_ONE_BALLOT else (0, 0))
+        self.parts: list[sparse.csr_array] = []
+
+    def add(self, rows: NDArray[np.intp], columns: NDArray[np.intp], amounts: NDArray[np.float64]) -> None:
+        rows, columns, amounts = np.broadcast_arrays(rows, columns, amounts)
+        if self.size <= MAX_OPTIONS_ON_ONE_BALLOT:
+            cells = (rows * self.size + columns).ravel()
+            self.dense += np.bincount(cells, amounts.ravel(), self.size**2).reshape(self.dense.shape)
+        else:
+            entries = (amounts.ravel(), (rows.ravel(), columns.ravel()))
+            self.parts.append(sparse.csr_array(entries, shape=(self.size, self.size)))
+
+    def matrix(self) -> sparse.csr_array:
+        if self.size <= MAX_OPTIONS_ON_ONE_BALLOT:
+            return sparse.csr_array(self.dense.round(DECIMALS))
+        return _rounded(sum(self.parts, sparse.csr_array((self.size, self.size))))
+
+
+def _add_pairs(block: Block, votes: NDArray[np.float64], wins: _PairSums, ties: _PairSums, draws: bool) -> None:
+    """Pairs among the listed options. For `above_rest`, the caller adds a win over every other option."""
+    for place in range(block.items.shape[1] - 1):
+        upper, lower = block.items[:, place, None], block.items[:, place + 1 :]
+        tied = block.tiers[:, place, None] == block.tiers[:, place + 1 :]
+        any_tied = tied.any()
+        if any_tied:
+            ties.add(upper, lower, tied * votes[:, None])
+        if block.above_rest:
+            wins.add(lower, upper, -votes[:, None])
+            if any_tied:
+                wins.add(upper, lower, tied * -votes[:, None])
+        elif draws:
+            wins.add(upper, lower, np.where(tied, 0.5, 1) * votes[:, None])
+            wins.add(lower, upper, tied * votes[:, None] / 2)
+        else:
+            wins.add(upper, lower, ~tied * votes[:, None] if any_tied else votes[:, None])
+
+
+def _placings(profile: Profile) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]]:
+    size = len(profile.options)
+    columns = size if size <= MAX_OPTIONS_IN_GRIDS else 0
+    ranked, firsts, places = np.zeros(size), np.zeros(size), np.zeros(size * columns)
+    for block in replace(profile, unranked="unknown").blocks():
+        width, votes = block.items.shape[1], profile.votes[block.rows]
+        ranked += np.bincount(block.items.ravel(), np.repeat(votes, width), size)
+        alone = (block.tiers[:, 1:2] > 0).all(axis=1)
+        firsts += np.bincount(block.items[:, 0], votes * alone, size)
+        if columns:
+            opens_tier = np.diff(block.tiers, axis=1, prepend=-1) > 0
+            place = np.maximum.accumulate(opens_tier * np.arange(width), axis=1)
+            places += np.bincount((block.items * size + place).ravel(), np.repeat(votes, width), len(places))
+    return ranked, firsts, places.reshape(size, columns)
+
+
+def _point_shares(profile: Profile) -> NDArray[np.float64]:
+    if profile.shape != "points" or profile.values is None:
+        return np.zeros(len(profile.options))
+    rows, given = np.repeat(np.arange(len(profile)), profile.lengths), np.nan_to_num(profile.values)
+    spent = np.bincount(rows, given, len(profile))
+    scale = np.divide(profile.votes, spent, out=np.zeros(len(profile)), where=spent > 0)
+    return np.bincount(profile.items, given * scale[rows], len(profile.options)).astype(np.float64)
+
+
+def _rounded(total: Any) -> Any:
+    if isinstance(total, np.ndarray):
+        return total.round(DECIMALS)
+    if not sparse.issparse(total):
+        return round(total, DECIMALS)
+    total.data = total.data.round(DECIMALS)
+    total.eliminate_zeros()
+    return total
