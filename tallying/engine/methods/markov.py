@@ -1,0 +1,77 @@
+"""The share of time that a random walk over the ballots spends on each option."""
+
+import numpy as np
+
+from tallying.engine.chain import Layer, layers, separate_groups, transition_matrix
+from tallying.engine.outcome import Graph, Matrix, Note, Outcome, listed
+from tallying.engine.profile import MAX_OPTIONS
+from tallying.engine.registry import Context, Method
+from tallying.engine.totals import MAX_OPTIONS_IN_GRIDS, Totals
+
+MAX_OPTIONS_IN_GRAPH = 12
+STEPS = {
+    "points": "Pick a voter at random, and move to an option in proportion to the points that they gave it.",
+    "pairs": "Start at any option and pick a match at random. If the option lost that match, move to its winner.",
+}
+RANKED_STEP = "Start anywhere. Pick a voter and a challenger at random, and switch if the voter prefers the challenger."
+
+
+def run(totals: Totals, context: Context) -> Outcome:
+    found = list(layers(totals))
+    ranking = [[totals.options[index] for index in tier] for layer in found for tier in layer.tiers]
+    shares = np.zeros(len(totals.options))
+    shares[found[0].options] = found[0].shares
+    by_key = dict(zip(totals.options, shares.tolist(), strict=True))
+    scores = {key: by_key[key] for tier in ranking for key in tier}
+    outcome = Outcome(ranking, list(ranking[0]), scores, _notes(totals, found))
+    if len(totals.options) <= MAX_OPTIONS_IN_GRIDS:
+        _explain(outcome, totals)
+    return outcome
+
+
+def _notes(totals: Totals, found: list[Layer]) -> list[Note]:
+    notes: list[Note] = []
+    if totals.shape == "points":
+        return notes
+    if len(found) > 1:
+        leaders = [totals.options[index] for tier in found[0].tiers for index in tier]
+        them = "it takes" if len(leaders) == 1 else "they take"
+        message = (
+            f"No ballot puts another option above {listed(leaders)}, so {them} the whole share. "
+            "The rest are ordered by counting again among themselves."
+        )
+        notes.append(Note("zero-shares", message))
+    if len(found[0].options) > 1 and len(groups := separate_groups(totals)) > 1:
+        message = (
+            f"The options fall into {len(groups):,} groups that were never compared with each other, "
+            f"such as {listed(groups[0], 3)} against {listed(groups[1], 3)}. "
+            "Each group gets a share by its size, so the order between groups says nothing."
+        )
+        notes.append(Note("separate-groups", message))
+    return notes
+
+
+def _explain(outcome: Outcome, totals: Totals) -> None:
+    options, transition = totals.options, transition_matrix(totals)
+    outcome.details["transition"] = transition
+    if len(options) <= MAX_OPTIONS_IN_GRAPH:
+        edges = [(options[b], options[a], float(transition[b, a])) for b, a in np.argwhere(transition) if a != b]
+        account = f"{STEPS.get(totals.shape, RANKED_STEP)} Repeat. An option's share is the time spent on it."
+        outcome.explanations.append(Graph("How support flows", dict(outcome.scores), edges, account))
+    caption = "The chance of moving, in one step, from the option in the row to the option in the column."
+    outcome.explanations.append(Matrix("Chances of each move", options, transition, style="percent", caption=caption))
+
+
+METHOD = Method(
+    name="markov",
+    title="Markov shares",
+    summary="Gives each option a share of the group's support, using every comparison and favouring broad appeal.",
+    run=run,
+    reads="totals",
+    quick=True,
+    max_options=MAX_OPTIONS,
+    axioms=frozenset({"unanimity"}),
+    score_title="Share",
+    score_style="percent",
+    sees_uncompared=True,
+)

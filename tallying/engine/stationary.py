@@ -1,0 +1,90 @@
+"""Where an irreducible Markov chain spends its time.
+
+States are removed one by one, as Grassmann, Taksar and Heyman do. That never subtracts, so a share of 1e-200 is as
+accurate as a share of a half, and options that are alike stay within the tolerance of a tie.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.linalg import spsolve
+
+Vector = NDArray[np.float64]
+
+MAX_DENSE_STATES = 1_001
+MAX_SWEEPS = 1_000
+TINY = 1e-300
+
+
+def log_stationary(rates: sparse.csr_array | Vector) -> Vector:
+    """The logarithm of each state's long-run share. `rates[b, a]` is the rate of moving from b to a."""
+    if isinstance(rates, np.ndarray):
+        logs = _remove_in_turn(rates.copy())
+    else:
+        logs = _solve_sparse(rates, most_moves=2 * rates.nnz)
+    return logs - np.logaddexp.reduce(logs)
+
+
+def _remove_in_turn(rates: Vector) -> Vector:
+    size = len(rates)
+    for state in range(size - 1):
+        before, after = slice(state), slice(state + 1, None)
+        leaving = rates[state, after] + rates[state, before] @ rates[before, after]
+        rates[after, state] += rates[after, before] @ rates[before, state]
+        rates[state, state] = max(leaving.sum(), TINY)
+        rates[state, after] = leaving / rates[state, state]
+    logs, log_rates = np.zeros(size), _log(rates)
+    for state in reversed(range(size - 1)):
+        arriving = logs[state + 1 :] + log_rates[state + 1 :, state]
+        logs[state] = np.logaddexp.reduce(arriving, initial=-1e9) - log_rates[state, state]
+    return logs
+
+
+def _solve_sparse(rates: sparse.csr_array, most_moves: int) -> Vector:
+    """Removes thinly linked states in batches, which solves ladders and trees. What resists that is well mixed."""
+    if rates.shape[0] <= MAX_DENSE_STATES:
+        return _remove_in_turn(rates.toarray())
+    removed = _thin_unlinked_states(rates)
+    if rates.nnz > most_moves or removed.mean() < 0.01:
+        return _log(np.maximum(_solve_mixed(rates), TINY))
+    leaving = np.maximum(rates[removed].sum(axis=1), TINY)
+    onward = sparse.diags_array(1 / leaving) @ rates[removed][:, ~removed]
+    arriving = rates[~removed][:, removed]
+    reduced = rates[~removed][:, ~removed] + arriving @ onward
+    logs = np.empty(len(removed))
+    logs[~removed] = _solve_sparse(reduced - sparse.diags_array(reduced.diagonal()), most_moves)
+    entries, inflow = arriving.tocoo(), np.full(len(leaving), -1e9)
+    np.logaddexp.at(inflow, entries.col, logs[~removed][entries.row] + _log(entries.data))
+    logs[removed] = inflow - np.log(leaving)
+    return logs
+
+
+def _thin_unlinked_states(rates: sparse.csr_array) -> NDArray[np.bool_]:
+    """States with fewer links than any neighbour, so that no two of them are linked."""
+    links = (rates + rates.T).tocoo()
+    size = rates.shape[0]
+    thickness = np.bincount(links.row, minlength=size) * (1 + np.random.default_rng(0).random(size) / 2)
+    return np.bincount(links.row, thickness[links.col] <= thickness[links.row], size) == 0
+
+
+def _solve_mixed(rates: sparse.csr_array) -> Vector:
+    """Factorising a well-mixed chain fills it in, but then a few sweeps settle it."""
+    leaving = np.maximum(rates.sum(axis=1), TINY)
+    jumps = (sparse.diags_array(1 / leaving) @ rates).T.tocsr()
+    flow = np.ones(len(leaving))
+    for _ in range(MAX_SWEEPS):
+        change = jumps @ flow - flow
+        if (np.abs(change) <= 1e-13 * flow).all():
+            return flow / leaving
+        flow += 0.8 * change
+    others = np.arange(len(flow)) != flow.argmax()
+    system = sparse.eye_array(len(flow) - 1) - jumps[others][:, others]
+    from_busiest = jumps @ np.where(others, 0.0, 1.0)
+    flow = np.ones(len(flow))
+    flow[others] = spsolve(system.tocsc(), from_busiest[others], permc_spec="MMD_AT_PLUS_A")
+    return flow / leaving
+
+
+def _log(values: Vector) -> Vector:
+    with np.errstate(divide="ignore"):
+        return np.log(values)
