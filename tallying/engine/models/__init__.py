@@ -1,0 +1,1 @@
+"""Statistical models of how voters rank: their likelihoods, fits and samplers."""
