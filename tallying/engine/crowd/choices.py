@@ -1,0 +1,151 @@
+"""Judgments as Plackett-Luce choices, and the scores that explain them best."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.linalg import LinearOperator, cg
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Flags = NDArray[np.bool_]
+
+MAX_EXPONENT = 500.0
+MAX_NEWTON_STEPS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Choices:
+    """Choice c picks the first of its `lengths[c]` entries of `items` over the others.
+
+    It does so with a probability in proportion to exp(skill × score), so a negative skill prefers the worst.
+    """
+
+    size: int  # the number of items
+    lengths: Indices
+    items: Indices
+    weight: Floats
+    skill: Floats
+    worker: Indices
+    kept: Floats  # 1 if the pick was shown before its rivals, 0 if not, NaN if the order shown is unknown
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    @cached_property
+    def starts(self) -> Indices:
+        return np.concatenate(([0], np.cumsum(self.lengths)))
+
+    @cached_property
+    def rows(self) -> Indices:
+        """By entry: its choice."""
+        return np.repeat(np.arange(len(self)), self.lengths)
+
+    @cached_property
+    def picks(self) -> Indices:
+        return self.items[self.starts[:-1]]
+
+    @cached_property
+    def _pattern(self) -> sparse.csr_array:
+        return sparse.csr_array((np.ones(len(self.items)), self.items, self.starts), shape=(len(self), self.size))
+
+    def take(self, rows: Indices) -> "Choices":
+        return replace(
+            self,
+            lengths=self.lengths[rows],
+            items=self.items[spans(self.starts[rows], self.lengths[rows])],
+            weight=self.weight[rows],
+            skill=self.skill[rows],
+            worker=self.worker[rows],
+            kept=self.kept[rows],
+        )
+
+    def where(self, wanted: Flags) -> "Choices":
+        return self if wanted.all() else self.take(np.flatnonzero(wanted))
+
+    def matrix(self, entries: Floats) -> sparse.csr_array:
+        """Choices × items, holding a value for each entry."""
+        return sparse.csr_array((entries, self._pattern.indices, self._pattern.indptr), shape=self._pattern.shape)
+
+    def total(self, entries: Floats) -> Floats:
+        """By choice: the sum of its entries."""
+        return sums(self.rows, entries, len(self))
+
+    def leads(self, scores: Floats) -> Floats:
+        """By entry: how far its score is above that of the pick."""
+        return scores[self.items] - scores[self.picks][self.rows]
+
+    def odds(self, leads: Floats, skill: Floats) -> Floats:
+        """By entry: its chance over that of the pick. The pick's own chance is 1 over their total."""
+        return np.exp(np.minimum(leads * skill[self.rows], MAX_EXPONENT))
+
+
+class Fit(NamedTuple):
+    scores: Floats
+    precision: Floats  # of each score, were all the others known
+
+
+class Surface:
+    """The negative log posterior at some scores, under independent normal priors with this spread."""
+
+    def __init__(self, choices: Choices, scores: Floats, spread: float) -> None:
+        self.choices, self.scores, self.prior = choices, scores, spread**-2
+        odds = choices.odds(choices.leads(scores), choices.skill)
+        totals = choices.total(odds)
+        self.loss = float(choices.weight @ np.log(totals) + self.prior * (scores @ scores) / 2)
+        self.chances = choices.matrix(odds / totals[choices.rows])
+        self.by_item = self.chances.T
+        self.bend = choices.weight * choices.skill**2
+
+    @cached_property
+    def gradient(self) -> Floats:
+        pull = self.choices.weight * self.choices.skill
+        return self.by_item @ pull - sums(self.choices.picks, pull, len(self.scores)) + self.prior * self.scores
+
+    @cached_property
+    def diagonal(self) -> Floats:
+        """Of the Hessian."""
+        chance = self.chances.data
+        return (
+            sums(self.choices.items, chance * (1 - chance) * self.bend[self.choices.rows], len(self.scores))
+            + self.prior
+        )
+
+    def hessian(self) -> sparse.csr_array:
+        outer = self.by_item @ self.choices.matrix(self.chances.data * self.bend[self.choices.rows])
+        return sparse.csr_array(sparse.diags_array(self.diagonal + outer.diagonal()) - outer)
+
+    def newton_step(self, accuracy: float) -> Floats:
+        """By conjugate gradients, so that a step costs in proportion to the entries however the items are linked."""
+        shape, own = (len(self.scores),) * 2, self.by_item @ self.bend + self.prior
+        hessian = LinearOperator(
+            shape, lambda v: own * v - self.by_item @ (self.bend * (self.chances @ v)), dtype=float
+        )
+        scaling = LinearOperator(shape, lambda v: v / self.diagonal, dtype=float)
+        return cg(hessian, -self.gradient, rtol=accuracy, maxiter=500, M=scaling)[0]
+
+
+def fit_scores(choices: Choices, spread: float, start: Floats, tolerance: float = 0.1) -> Fit:
+    """The most probable scores. The loss is convex; Newton's method ends with the first step below `tolerance`."""
+    here = Surface(choices, start, spread)
+    for _ in range(MAX_NEWTON_STEPS):
+        step = here.newton_step(accuracy=min(0.03, tolerance**0.5))
+        if np.abs(step).max(initial=0) < tolerance:
+            return Fit(here.scores + step, here.diagonal)
+        while (there := Surface(choices, here.scores + step, spread)).loss > here.loss * (1 + 1e-12):
+            step /= 2
+        here = there
+    return Fit(here.scores, here.diagonal)
+
+
+def sums(index: Indices, amounts: NDArray[np.number], size: int) -> Floats:
+    # bincount answers in integers when it is given nothing to add.
+    return np.bincount(index, amounts, size).astype(np.float64, copy=False)
+
+
+def spans(starts: Indices, lengths: Indices) -> Indices:
+    """The ranges with these starts and lengths, end to end."""
+    return np.arange(lengths.sum()) + np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)

@@ -1,0 +1,124 @@
+"""An estimate as each question's outcome and each worker's record."""
+
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtri
+
+from tallying.engine.crowd.choices import Floats, sums
+from tallying.engine.crowd.estimate import Estimate
+from tallying.engine.crowd.judgments import Judgments
+from tallying.engine.crowd.uncertainty import chance_of_best
+from tallying.engine.crowd.workers import CLASSES
+from tallying.engine.election import Election, Question
+from tallying.engine.lot import Lot
+from tallying.engine.outcome import Note, Outcome, listed
+
+INTERVAL_REACH = float(ndtri(0.95))  # standard deviations to either end of a 90% interval
+FLAG_ABOVE = 0.9
+DECIMALS = 9
+
+Item = tuple[float, float, float, int]  # score, half the interval, chance of being best, group (-1 if never compared)
+
+
+def outcomes(election: Election, judgments: Judgments, fitted: Estimate, lot: Lot) -> list[Outcome]:
+    scores, variances = _without_noise(judgments, fitted.scores), _without_noise(judgments, fitted.variances)
+    variances = np.maximum(variances, 10.0**-DECIMALS)
+    best = np.zeros(len(scores))
+    for batch in judgments.by_size(judgments.compared):
+        best[batch] = chance_of_best(scores[batch], variances[batch])
+    columns = scores, INTERVAL_REACH * np.sqrt(variances), best, np.where(judgments.compared, judgments.group, -1)
+    items = zip(*(column.tolist() for column in columns), strict=True)
+    return [
+        _outcome(question, {key: next(items) for key in question.profile.options}, Lot(lot.seed))
+        for question in election.questions
+    ]
+
+
+def worker_records(judgments: Judgments, fitted: Estimate) -> dict[str, dict[str, Any]]:
+    classes, skills = fitted.crowd.classes.round(6).tolist(), fitted.crowd.sides[1][:, 0].round(4).tolist()
+    gold_scores = _gold_scores(judgments)
+    return {
+        name: {
+            "reliability": classes[worker][0],
+            "flagged": 1 - classes[worker][0] > FLAG_ABOVE,
+            "classes": dict(zip(CLASSES, classes[worker], strict=True)),
+            "skill": skills[worker],
+            "judgments": int(judgments.answered[worker]),
+            "gold_judgments": int(judgments.gold_answered[worker]),
+            "gold_score": gold_scores[worker],
+            "excluded": bool(judgments.excluded[worker]),
+        }
+        for worker, name in enumerate(judgments.workers)
+    }
+
+
+def _gold_scores(judgments: Judgments) -> list[float | None]:
+    """By worker: of the pairs that they ordered or drew and that gold tells apart, the share in the right order."""
+    right, asked = np.zeros((2, len(judgments.excluded)))
+    for choices in (judgments.choices, judgments.excluded_choices):
+        leads = np.nan_to_num(choices.leads(judgments.gold))
+        worker, weight = choices.worker[choices.rows], choices.weight[choices.rows]
+        right += sums(worker, weight * (leads < 0), len(right))
+        asked += sums(worker, weight * (leads != 0), len(right))
+    return [
+        round(hits / total, 4) if total else None for hits, total in zip(right.tolist(), asked.tolist(), strict=True)
+    ]
+
+
+def _without_noise(judgments: Judgments, values: Floats) -> Floats:
+    """Makes the values of a question's items equal where only float noise separates them."""
+    order = np.lexsort((values, judgments.question))
+    apart = np.diff(values[order], prepend=-np.inf) > 2 * 10.0**-DECIMALS
+    run = np.cumsum(apart | (np.diff(judgments.question[order], prepend=-1) > 0)) - 1
+    even = np.empty(len(values))
+    even[order] = (np.bincount(run, values[order]) / np.bincount(run))[run]
+    return even.round(DECIMALS + 1) + 0.0  # adding zero turns -0.0 into 0.0
+
+
+def _outcome(question: Question, items: dict[str, Item], lot: Lot) -> Outcome:
+    if len(items) == 1 and question.profile.ranked_lengths.any():
+        items = dict.fromkeys(items, (0.0, 0.0, 1.0, 0))
+    aside = [key for key, item in items.items() if item[3] < 0]
+    order = sorted((key for key, item in items.items() if item[3] >= 0), key=lambda key: -items[key][0])
+    tiers = [list(tied) for _, tied in groupby(order, lambda key: items[key][0])]
+    winners = list(tiers[0]) if tiers else []
+    items = {key: items[key] for key in order + aside}
+    notes = _gaps(question, items, aside)
+    if len(winners) > 1:
+        favoured = lot.draw(winners, "first place")[0]
+        message = f"{listed(winners)} share first place; the lot picks “{favoured}” if only one can have it."
+        notes.append(Note("tie", message))
+    if question.gold:
+        notes.append(Note("gold", "This is a gold task. The ranking shows what the workers answered."))
+    return Outcome(
+        ranking=tiers + ([aside] if aside else []),
+        winners=winners,
+        scores={key: score for key, (score, *_) in items.items()},
+        intervals={key: (score - reach, score + reach) for key, (score, reach, *_) in items.items()},
+        p_best={key: item[2] for key, item in items.items()},
+        notes=notes,
+        lot=lot.draws or None,
+    )
+
+
+def _gaps(question: Question, items: dict[str, Item], aside: list[str]) -> list[Note]:
+    if not len(question.profile):
+        return [Note("no-ballots", "Nobody has judged these options yet, so there is no winner.")]
+    if len(aside) == len(items):
+        return [Note("no-preferences", "No judgment that counts compares these options, so there is no winner.")]
+    notes = []
+    if aside:
+        notes.append(Note("never-compared", f"No judgment that counts compares {listed(aside)} with another option."))
+    leaders: dict[int, str] = {}
+    for key, (*_, group) in items.items():
+        if group >= 0:
+            leaders.setdefault(group, key)
+    if len(leaders) > 1:
+        message = (
+            f"The options fall into {len(leaders):,} groups that were never compared with each other, "
+            f"led by {listed(list(leaders.values()))}. The order holds only within a group."
+        )
+        notes.append(Note("disconnected", message))
+    return notes
