@@ -1,0 +1,44 @@
+"""Files and `--set` pairs from the command line."""
+
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import click
+
+from rankwell.cli import BadInput
+from rankwell.cli.terminal import printable
+from tallying.formats import MAX_BYTES, FileError, Reading, read
+
+set_option = click.option(
+    "--set", "pairs", multiple=True, metavar="KEY=VALUE", help="A setting; may be given several times."
+)
+
+
+def parse_settings(pairs: Iterable[str]) -> dict[str, str]:
+    settings = {}
+    for pair in pairs:
+        key, _, value = pair.partition("=")
+        if not key.strip() or not value:
+            raise BadInput(f"Write a setting as KEY=VALUE, not “{printable(pair)}”.")
+        settings[key.strip()] = value
+    return settings
+
+
+def refuse_unknown(given: Iterable[str], known: Iterable[str]) -> None:
+    names = sorted(set(known))
+    for key in given:
+        if key not in names:
+            raise BadInput(f"Nothing here has the setting “{printable(key)}”. The settings are {', '.join(names)}.")
+
+
+def read_file(path: Path, settings: Mapping[str, str]) -> Reading:
+    """Reads a file, or standard input for “-”."""
+    piped = str(path) == "-"
+    try:
+        with sys.stdin.buffer if piped else path.open("rb") as file:
+            return read(file.read(MAX_BYTES + 1), "standard input" if piped else str(path), settings)
+    except OSError as error:
+        raise BadInput(printable(f"{path}: {error.strerror}.")) from None
+    except FileError as error:
+        raise BadInput(printable(str(error))) from None

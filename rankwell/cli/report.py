@@ -1,0 +1,179 @@
+"""How a file was read and what was counted, for a person at a terminal."""
+
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from typing import Any
+
+from rankwell.cli.terminal import Terminal
+from tallying.engine.document import Json
+from tallying.engine.registry import get_method
+
+QUESTIONS_SHOWN = 10
+ROWS_SHOWN = 60
+COLUMNS_SHOWN = 12
+NAMES_SHOWN = 20
+UNRANKED = {"last": "Unranked options are below all ranked ones.", "unknown": "Unranked options are not compared."}
+
+
+def print_reading(terminal: Terminal, preview: Json) -> None:
+    questions = preview["questions"]
+    amounts = f"{_several(preview['ballots'], 'ballot')}, {_several(preview['question_count'], 'question')}"
+    terminal.say(f"Read as {preview['format_title']}: {amounts}", "bold")
+    for sentence in [*preview["how"], preview["best"]]:
+        terminal.say(f"  {sentence}")
+    for entry in preview["skipped"]:
+        more = ", …" * (entry["count"] > len(entry["lines"]) > 1)
+        lines = f" (line {', '.join(map(str, entry['lines']))}{more})" if entry["lines"] else ""
+        terminal.say(f"  Skipped {entry['count']:,}: {entry['reason']}{lines}", "yellow")
+    for question in questions[:QUESTIONS_SHOWN]:
+        names = [question["labels"].get(key, key) for key in question["options"]]
+        terminal.say(f"  {question['title']}: {_several(question['ballots'], 'ballot')}, {question['blank']:,} blank")
+        terminal.say(f"    {_several(len(names), 'option')}: {_some(names)}")
+        if question["shape"] == "ranking":
+            terminal.say(f"    {UNRANKED[question['unranked']]}")
+        for ballot in question["first"]:
+            terminal.say(f"    {ballot['count']:,} × {ballot['text'][:300]}{'…' * (len(ballot['text']) > 300)}", "dim")
+    terminal.say(f"  To read it otherwise, --set {', '.join(each['name'] for each in preview['settings'])}.", "dim")
+
+
+def print_results(terminal: Terminal, document: Json, settings: Mapping[str, Any]) -> None:
+    questions = document["questions"]
+    for question in questions[:QUESTIONS_SHOWN]:
+        QuestionReport(terminal, question, settings).print()
+    if len(questions) > QUESTIONS_SHOWN:
+        terminal.say(f"{_several(len(questions) - QUESTIONS_SHOWN, 'more question')}: --json has them all.", "dim")
+    if workers := document.get("workers"):
+        flagged = [name for name, worker in workers.items() if worker["flagged"]]
+        terminal.say(f"{_several(len(workers), 'worker')}, {len(flagged):,} flagged. {_some(flagged)}")
+    if "settled" in document:
+        terminal.say("The ranking is settled." if document["settled"] else "The ranking is not settled yet.")
+
+
+class QuestionReport:
+    def __init__(self, terminal: Terminal, question: Json, settings: Mapping[str, Any]) -> None:
+        self.terminal, self.question = terminal, question
+        self.labels = question.get("labels", {})
+        self.decimals = int(settings.get("decimals", 2))
+
+    def print(self) -> None:
+        self.terminal.say()
+        self.terminal.say(self.question["title"], "bold underline")
+        if (key := self.question["condorcet_winner"]) is not None:
+            self.terminal.say(f"{self.cell(key, 'option')} beats every other option head to head.")
+        for name, result in self.question["results"].items():
+            self.terminal.say()
+            self.terminal.say(f"{get_method(name).title} ({name})", "bold")
+            if "error" in result:
+                self.terminal.say(result["error"], "red")
+            else:
+                self._result(name, result)
+
+    def cell(self, value: Any, style: str) -> str:
+        if value is None:
+            return ""
+        if style == "option":
+            return self.labels.get(value, value)
+        if style == "text" or isinstance(value, str):
+            return str(value)
+        if style == "money":
+            return f"{Decimal(round(value)).scaleb(-self.decimals):,f}"
+        if style == "percent":
+            return f"{value:.1%}"
+        return f"{value:,.5f}".rstrip("0").rstrip(".")
+
+    def _names(self, keys: Sequence[str]) -> str:
+        return _some([self.cell(key, "option") for key in keys])
+
+    def _result(self, name: str, result: Json) -> None:
+        if winners := result["winners"]:
+            self.terminal.say(f"Winner{'s' * (len(winners) > 1)}: {self._names(winners)}", "green")
+        if result["ranking"]:
+            self._ranking(name, result)
+        for note in result["notes"]:
+            self.terminal.say(f"Note: {note['message']}", "yellow")
+        for draw in result.get("lot", ()):
+            self.terminal.say(f"Lot for {draw['decides']}: {self._names(draw['order'])}", "yellow")
+        drawers = {"table": self._table, "matrix": self._matrix, "rounds": self._rounds, "graph": self._graph}
+        for block in result["explanations"]:
+            self.terminal.say()
+            self.terminal.say(block["title"], "italic")
+            drawers[block["type"]](block)
+            if block["caption"]:
+                self.terminal.say(block["caption"], "dim")
+
+    def _ranking(self, name: str, result: Json) -> None:
+        method = get_method(name)
+        style = method.score_style
+        intervals = {
+            key: " to ".join(self.cell(end, style) for end in ends) for key, ends in result.get("intervals", {}).items()
+        }
+        columns = [
+            (method.score_title, result["scores"], style),
+            ("90% interval", intervals, "text"),
+            ("Chance best", result.get("p_best"), "percent"),
+            ("Amount", result.get("amounts"), "money"),
+        ]
+        columns = [column for column in columns if column[1]]
+        rows: list[list[str]] = []
+        for tier in result["ranking"]:
+            place = f"{len(rows) + 1}{'=' * (len(tier) > 1)}"
+            rows += [
+                [place, self.cell(key, "option"), *(self.cell(values.get(key), how) for _, values, how in columns)]
+                for key in tier
+            ]
+        self._grid(["Place", "Option", *(title for title, _, _ in columns)], rows, words=(0, 1))
+
+    def _table(self, block: Json) -> None:
+        styles = [column["style"] for column in block["columns"]]
+        rows = [list(map(self.cell, row, styles)) for row in block["rows"]]
+        words = [column for column, style in enumerate(styles) if style in ("text", "option")]
+        self._grid([column["title"] for column in block["columns"]], rows, words)
+
+    def _matrix(self, block: Json) -> None:
+        names = [self.cell(key, "option") for key in block["rows"]]
+        if len(block["columns"] or names) > COLUMNS_SHOWN:
+            self.terminal.say("Too wide for a terminal: --json has it.", "dim")
+            return
+        headings = block["columns"] or [f"({number})" for number in range(1, len(names) + 1)]
+        rows = [
+            [name if block["columns"] else f"({number}) {name}", *(self.cell(value, block["style"]) for value in row)]
+            for number, (name, row) in enumerate(zip(names, block["values"], strict=True), 1)
+        ]
+        self._grid(["", *headings], rows)
+
+    def _rounds(self, block: Json) -> None:
+        if block["quota"] is not None:
+            self.terminal.say(f"Quota: {self.cell(block['quota'], 'number')}")
+        rows = []
+        for number, stage in enumerate(block["rounds"], 1):
+            totals = [
+                f"{self.cell(key, 'option')} {self.cell(votes, 'number')}" for key, votes in stage["totals"].items()
+            ]
+            decided = [self._names(stage["elected"]), self._names(stage["eliminated"])]
+            rows.append([str(number), _some(totals, "; "), *decided, self.cell(stage["exhausted"], "number")])
+        self._grid(["Round", "Votes", "Elected", "Eliminated", "Exhausted"], rows, words=(1, 2, 3))
+
+    def _graph(self, block: Json) -> None:
+        strongest = sorted(block["edges"], key=lambda edge: -edge[2])
+        rows = [list(map(self.cell, edge, ("option", "option", "number"))) for edge in strongest]
+        self._grid(["From", "To", "Strength"], rows, words=(0, 1), most=6)
+
+    def _grid(
+        self,
+        headings: Sequence[str],
+        rows: Sequence[Sequence[str]],
+        words: Sequence[int] = (0,),
+        most: int = ROWS_SHOWN,
+    ) -> None:
+        self.terminal.table(headings, rows[:most], words)
+        if len(rows) > most:
+            self.terminal.say(f"{_several(len(rows) - most, 'more row')}: --json has them all.", "dim")
+
+
+def _several(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _some(names: Sequence[str], separator: str = ", ") -> str:
+    rest = len(names) - NAMES_SHOWN
+    return separator.join(names[:NAMES_SHOWN]) + (f" and {rest:,} more" if rest > 0 else "")

@@ -1,0 +1,32 @@
+"""Ballots in and out of files, without Django."""
+
+from tallying.formats.errors import FileError
+from tallying.formats.limits import (
+    MAX_BALLOTS,
+    MAX_BYTES,
+    MAX_CELLS,
+    MAX_COLUMNS,
+    MAX_NAME_LENGTH,
+    MAX_QUESTIONS,
+    MAX_ROWS,
+    MAX_UNPACKED_BYTES,
+)
+from tallying.formats.reading import Reading, read, reader_settings
+from tallying.formats.writing import writable_formats, write
+
+__all__ = [
+    "MAX_BALLOTS",
+    "MAX_BYTES",
+    "MAX_CELLS",
+    "MAX_COLUMNS",
+    "MAX_NAME_LENGTH",
+    "MAX_QUESTIONS",
+    "MAX_ROWS",
+    "MAX_UNPACKED_BYTES",
+    "FileError",
+    "Reading",
+    "read",
+    "reader_settings",
+    "writable_formats",
+    "write",
+]

@@ -1,0 +1,80 @@
+"""Counts, scores and ranks as people write them."""
+
+import re
+from decimal import Decimal
+
+from tallying.formats.errors import FileError, quoted
+from tallying.formats.limits import MAX_BALLOTS
+
+LARGEST = 10**15
+SPACES = " \u00a0\u202f\u2009'’"
+NUMBER = re.compile(rf"[-+−]?(?:\d[\d.,{SPACES}]*|[.,]\d+)(?:[eE][-+]?\d{{1,3}})?")
+# A first group, later groups of three (or two, as in India) behind one mark, and a fraction behind another.
+GROUPED = re.compile(
+    rf"(?P<whole>[1-9]\d{{0,2}}(?P<mark>[.,{SPACES}])(?:\d{{2,3}}(?P=mark))*\d{{3}})(?:(?!(?P=mark))[.,](?P<part>\d+))?"
+)
+AMBIGUOUS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+UNITS = "first second third fourth fifth sixth seventh eighth ninth tenth"
+TEENS = "eleventh twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
+ORDINALS = {word: place for place, word in enumerate(f"{UNITS} {TEENS}".split(), 1)}
+PLACE_WORD = r"(?:choice|preference|pref|place|rank|ranking|ranked|pick|priority)"
+RANK = re.compile(
+    rf"(?P<before>{PLACE_WORD}[\s_.#-]*)?#?(?P<place>\d{{1,6}}|{'|'.join(ORDINALS)})(?:[.,]0+|\.)?"
+    rf"(?P<suffix>st|nd|rd|th)?(?P<after>[\s_-]*{PLACE_WORD})?(?:\s*\(\D*\)|\s+[-–=]\s\D*)?",
+    re.IGNORECASE,
+)
+
+
+def read_decimal(text: str, decimal_mark: str | None = None) -> Decimal:
+    """`1,234.5`, `1.234,5` or `1 234,5`. Only a number such as `1,234` needs `decimal_mark` to decide it."""
+    text = text.strip()
+    if len(text) > 60 or not NUMBER.fullmatch(text):
+        raise FileError(f"{quoted(text)} is not a number.")
+    digits, _, exponent = text.lstrip("+-−").lower().partition("e")
+    grouped = GROUPED.fullmatch(digits)
+    if AMBIGUOUS.fullmatch(digits):
+        if decimal_mark is None:
+            whole, part = digits[:-4], digits[-3:]
+            raise FileError(f"{quoted(text)} may be {whole}{part} or {whole}.{part}0. Write it in one of those ways.")
+        grouped = None if decimal_mark in digits else grouped
+    if grouped:
+        digits = grouped["whole"].replace(grouped["mark"], "") + "." + (grouped["part"] or "")
+    elif not re.fullmatch(r"\d*[.,]?\d*", digits):
+        raise FileError(f"{quoted(text)} is not a number.")
+    value = Decimal(f"{digits.replace(',', '.')}e{exponent or 0}")
+    if value > LARGEST:
+        raise FileError(f"{quoted(text)} is too large.")
+    return -value if text[0] in "-−" else value
+
+
+def read_number(text: str, decimal_mark: str | None = ".") -> float:
+    """A score or weight. These are small, so a lone mark is a decimal mark unless the file uses the other."""
+    return float(read_decimal(text, decimal_mark if decimal_mark and decimal_mark in text else None))
+
+
+def read_count(text: str) -> int:
+    """A whole number of ballots. A count has no fraction, so only `1.000` is in doubt."""
+    if text.isdecimal() and len(text) < 13:
+        return int(text)
+    value = read_decimal(text, "." if "," in text else None)
+    if value < 0 or value != value.to_integral_value():
+        raise FileError(f"A count must be a whole number of 0 or more, not {quoted(text)}.")
+    if value > MAX_BALLOTS:
+        raise FileError(f"The count {quoted(text)} is above the limit of {MAX_BALLOTS:,} ballots.")
+    return int(value)
+
+
+def read_rank(text: str, *, worded: bool = False) -> int | None:
+    """The place in `2`, `2.0`, `2nd`, `Second choice` or `rank2`. With `worded`, a bare number is none."""
+    match = RANK.fullmatch(text.strip())
+    if not match:
+        return None
+    place = match["place"].casefold()
+    if not place.isdecimal():
+        return ORDINALS.get(place)
+    return int(place) if not worded or match["before"] or match["suffix"] or match["after"] else None
+
+
+def write_number(value: float) -> str:
+    """The shortest text that reads back as this value."""
+    return str(int(value)) if value == int(value) else repr(value)

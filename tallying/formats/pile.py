@@ -1,0 +1,131 @@
+"""One question's options and ballots, gathered as a file is read."""
+
+from array import array
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from tallying.engine import Ballot, Profile, Question
+from tallying.engine.ballot import Shape
+from tallying.engine.names import fold, tidy
+from tallying.engine.profile import MAX_OPTIONS, MAX_OPTIONS_ON_ONE_BALLOT
+from tallying.engine.settings import Setting, whole_number
+from tallying.formats.errors import FileError, quoted
+from tallying.formats.limits import MAX_CELLS, MAX_NAME_LENGTH
+from tallying.formats.source import Source
+
+UNRANKED = Setting(
+    "unranked",
+    "What leaving an option out means: it is below all ranked ones (last), or it is not compared (unknown).",
+    "last",
+    ("last", "unknown"),
+)
+SEATS = Setting("seats", "How many are elected.", parse=whole_number(1, MAX_OPTIONS))
+INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u2060\u200e\u200f"))
+
+
+def clean(name: str) -> str:
+    """A name without the stray spaces and invisible marks that copying and pasting leave."""
+    return tidy(name.translate(INVISIBLE))
+
+
+class Options(dict[str, int]):
+    """The index of each spelling. Names that differ only in case or spacing are one option, spelled as first seen."""
+
+    def __init__(self, limit: int = MAX_OPTIONS_ON_ONE_BALLOT) -> None:
+        self.names: list[str] = []
+        self.folded: dict[str, int] = {}
+        self.limit = limit
+
+    def __missing__(self, spelling: str) -> int:
+        name = clean(spelling)
+        self[spelling] = index = self.folded[fold(name)] if self.knows(name) else self._append(name)
+        return index
+
+    def knows(self, name: str) -> bool:
+        return fold(clean(name)) in self.folded
+
+    def declare(self, name: str, source: Source) -> int:
+        """A new option even if a namesake exists, for formats whose ballots go by number."""
+        name = clean(name) or str(len(self.names) + 1)
+        if self.knows(name):
+            source.say(f"Two options are called {quoted(name)}, so the later one has its number added.")
+        while self.knows(name):
+            name = f"{name} ({len(self.names) + 1})"
+        return self._append(name)
+
+    def _append(self, name: str) -> int:
+        if not name:
+            raise FileError("An option has no name.")
+        if len(name) > MAX_NAME_LENGTH:
+            raise FileError(f"The name {quoted(name)} is longer than the limit of {MAX_NAME_LENGTH:,} characters.")
+        if len(self.names) == self.limit:
+            raise FileError(f"There are more options than the limit of {self.limit:,}.")
+        self.folded[fold(name)] = len(self.names)
+        self.names.append(name)
+        return len(self.names) - 1
+
+
+class Pile:
+    """`stated` is what the file says of this question: its title, seats, and the meaning of unranked."""
+
+    def __init__(self, source: Source, limit: int = MAX_OPTIONS_ON_ONE_BALLOT) -> None:
+        self.source, self.options = source, Options(limit)
+        self.shape: Shape = "ranking"
+        self.stated: dict[str, str] = {}
+        self.lengths, self.items, self.marks = array("i"), array("h"), array("d")
+        self.counts, self.weights, self.subset = array("q"), array("d"), array("b")
+        self.voters: list[str] = []
+
+    def add(
+        self,
+        items: Sequence[int],
+        marks: Iterable[float],
+        count: int = 1,
+        weight: float = 1.0,
+        voter: str = "",
+        *,
+        subset: bool = False,
+    ) -> None:
+        """A ballot as `Ballot.entries()` gives it. With a count of 0 it only serves to name options."""
+        if len(set(items)) < len(items):
+            twice = next(item for place, item in enumerate(items) if item in items[:place])
+            names = self.options.names
+            raise FileError(f"{quoted(names[twice] if names else str(twice + 1))} is on this ballot twice.")
+        if not count:
+            self.source.skip("Rows with a count of 0, which only name options")
+            return
+        self.items.extend(items)
+        self.marks.extend(marks)
+        self.lengths.append(len(items))
+        self.counts.append(count)
+        self.weights.append(weight)
+        self.subset.append(subset)
+        self.voters.append(voter)
+        if len(self.items) > MAX_CELLS:
+            raise FileError(f"The ballots hold more than the limit of {MAX_CELLS:,} choices.")
+
+    def question(self, settings: Mapping[str, Any] = {}, labels: Mapping[str, str] = {}) -> Question:
+        profile = Profile.from_entries(
+            self.options.names,
+            self.lengths,
+            self.items,
+            self.marks,
+            subset=self.subset,
+            counts=self.counts,
+            weights=self.weights,
+            voters=self.voters if any(self.voters) else None,
+            unranked=self.source.setting(UNRANKED, self.stated.get("unranked")),
+            shape=self.shape,
+        )
+        return stated_question(profile, self.stated, settings, labels)
+
+
+def stated_question(
+    profile: Profile, stated: Mapping[str, str], settings: Mapping[str, Any] = {}, labels: Mapping[str, str] = {}
+) -> Question:
+    seats = {"seats": SEATS.read(stated["seats"])} if stated.get("seats") else {}
+    return Question(clean(stated.get("title", "")), profile, settings=seats | dict(settings), labels=labels)
+
+
+def named_tiers(ballot: Ballot, names: Sequence[str]) -> list[list[str]]:
+    return [[names[item] for item in tier] for tier in ballot.tiers]

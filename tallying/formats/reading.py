@@ -1,0 +1,128 @@
+"""Reading a file of ballots, and saying how it was read."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
+from tallying.engine import Ballot, Election, Question
+from tallying.engine.settings import Setting, read_settings
+from tallying.formats.errors import FileError
+from tallying.formats.limits import MAX_BALLOTS
+from tallying.formats.numerals import write_number
+from tallying.formats.pile import UNRANKED, named_tiers
+from tallying.formats.registry import Format, all_formats, format_by_extension
+from tallying.formats.source import ENCODING, Skipped, Source
+
+BALLOTS_PREVIEWED = 5
+QUESTIONS_PREVIEWED = 100
+ZIP_SIGNATURE = b"PK\x03\x04"
+
+
+@dataclass(frozen=True)
+class Reading:
+    election: Election
+    format: str
+    account: Sequence[str]
+    best: str
+    skipped: Sequence[Skipped]
+    given: Mapping[str, Any]
+
+    @property
+    def settings(self) -> list[Setting]:
+        """The settings that bear on a file of this format."""
+        return [_format_setting(), ENCODING, UNRANKED, *all_formats()[self.format].settings]
+
+    def preview(self) -> dict[str, Any]:
+        questions = self.election.questions
+        current = {"format": self.format} | read_settings(self.settings[1:], self.given)
+        meanings = {question.profile.unranked for question in questions}
+        current["unranked"] = meanings.pop() if len(meanings) == 1 else None
+        return {
+            "format": self.format,
+            "format_title": all_formats()[self.format].title,
+            "how": list(self.account),
+            "best": self.best,
+            "ballots": self.election.ballots,
+            "question_count": len(questions),
+            "questions": [_preview_question(question) for question in questions[:QUESTIONS_PREVIEWED]],
+            "skipped": [asdict(entry) for entry in self.skipped],
+            "settings": [
+                {"name": each.name, "help": each.help, "choices": list(each.choices), "value": current[each.name]}
+                for each in self.settings
+            ],
+        }
+
+
+def read(data: bytes, name: str, settings: Mapping[str, Any] = {}) -> Reading:
+    """Reads a whole file or raises FileError. Settings that no reader declares are left for the methods."""
+    source = Source(data, name, settings)
+    with source.blamed():
+        read_settings(reader_settings(), source.given)
+        chosen = _choose_format(source)
+        election = chosen.read(source)
+        source.line = None
+        _check(election)
+    stem = PurePath(name).stem
+    questions = [question if question.title else replace(question, title=stem) for question in election.questions]
+    election = replace(election, questions=questions)
+    return Reading(election, chosen.name, source.account, source.best, list(source.skipped.values()), source.given)
+
+
+def reader_settings() -> list[Setting]:
+    own = {setting.name: setting for each in all_formats().values() for setting in each.settings}
+    return [_format_setting(), ENCODING, UNRANKED, *own.values()]
+
+
+def _format_setting() -> Setting:
+    return Setting("format", "The file's format, if its name and content mislead.", choices=tuple(all_formats()))
+
+
+def _choose_format(source: Source) -> Format:
+    formats = all_formats()
+    if named := source.setting(_format_setting()):
+        return formats[named]
+    by_name = format_by_extension(source.extension)
+    if source.data.startswith(ZIP_SIGNATURE):
+        return formats["ods" if source.extension == ".ods" else "xlsx"]
+    if by_name and by_name.name != "txt":
+        return by_name
+    # Nearly any text is a table of some kind, so that guess comes last.
+    guesses = sorted(formats.values(), key=lambda each: each.name == "csv")
+    return next((each for each in guesses if each.recognises and each.recognises(source)), formats["txt"])
+
+
+def _check(election: Election) -> None:
+    if not any(question.profile.options for question in election.questions):
+        raise FileError("The file holds no ballots.")
+    totals = [question.profile.counts.sum(dtype=np.float64) for question in election.questions]
+    if (max(totals) if election.aligned else sum(totals)) > MAX_BALLOTS:
+        raise FileError(f"The file holds more than the limit of {MAX_BALLOTS:,} ballots.")
+
+
+def _preview_question(question: Question) -> dict[str, Any]:
+    profile = question.profile
+    names = [question.labels.get(key, key) for key in profile.options]
+    first = profile.take(np.arange(min(len(profile), BALLOTS_PREVIEWED)))
+    return {
+        "title": question.title,
+        "options": list(profile.options),
+        "labels": dict(question.labels),
+        "shape": profile.shape,
+        "unranked": profile.unranked,
+        "ballots": profile.ballots,
+        "blank": int(profile.counts[profile.ranked_lengths == 0].sum()),
+        "settings": dict(question.settings),
+        "first": [
+            {"count": ballot.count, "ranking": named_tiers(ballot, profile.options), "text": _describe(ballot, names)}
+            for ballot in first
+        ],
+    }
+
+
+def _describe(ballot: Ballot, names: Sequence[str]) -> str:
+    if ballot.values:
+        return ", ".join(f"{names[item]}: {write_number(value)}" for item, value in ballot.values.items())
+    return " > ".join(" = ".join(tier) for tier in named_tiers(ballot, names)) or "(blank)"
