@@ -12,6 +12,7 @@ from tallying.formats.limits import (
     MAX_UNPACKED_BYTES,
 )
 from tallying.formats.reading import Reading, read, reader_settings
+from tallying.formats.results import RESULT_CONTENT_TYPES, write_results
 from tallying.formats.writing import writable_formats, write
 
 __all__ = [
@@ -23,10 +24,12 @@ __all__ = [
     "MAX_QUESTIONS",
     "MAX_ROWS",
     "MAX_UNPACKED_BYTES",
+    "RESULT_CONTENT_TYPES",
     "FileError",
     "Reading",
     "read",
     "reader_settings",
     "writable_formats",
     "write",
+    "write_results",
 ]

@@ -1,6 +1,7 @@
 """Counts, scores and ranks as people write them."""
 
 import re
+from collections.abc import Iterable
 from decimal import Decimal
 
 from tallying.formats.errors import FileError, quoted
@@ -78,3 +79,15 @@ def read_rank(text: str, *, worded: bool = False) -> int | None:
 def write_number(value: float) -> str:
     """The shortest text that reads back as this value."""
     return str(int(value)) if value == int(value) else repr(value)
+
+
+def decimal_mark_of(texts: Iterable[str]) -> str | None:
+    """The decimal mark that some of these numbers give away, if they agree."""
+    marks = set()
+    for text in texts:
+        digits = re.sub(r"^\D+|\D+$", "", text)
+        signs = re.findall("[.,]", digits)
+        if signs and not AMBIGUOUS.fullmatch(digits):
+            groups_only = len(signs) > 1 and len(set(signs)) == 1
+            marks.add({".": ",", ",": "."}[signs[-1]] if groups_only else signs[-1])
+    return marks.pop() if len(marks) == 1 else None

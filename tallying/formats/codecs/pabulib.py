@@ -1,0 +1,192 @@
+"""Pabulib, the format of participatory budgets."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
+from itertools import chain, repeat
+from typing import Any
+
+from babel.numbers import get_currency_precision
+
+from tallying.engine import Ballot, Election, Question
+from tallying.engine.names import tidy
+from tallying.formats.delimited import delimited_rows
+from tallying.formats.errors import FileError, quoted
+from tallying.formats.limits import MAX_ROWS
+from tallying.formats.numerals import read_count, read_decimal, read_number, write_number
+from tallying.formats.pile import Pile
+from tallying.formats.registry import Capacity, Format
+from tallying.formats.source import Source
+from tallying.formats.streaming import ballots_of, encoded
+
+COLUMNS = {"META": (), "PROJECTS": ("project_id", "cost"), "VOTES": ("vote",)}
+VOTES = {
+    "ordinal": "ranking",
+    "approval": "approval",
+    "choose-1": "approval",
+    "cumulative": "points",
+    "scoring": "points",
+}
+BEST = {"approval": "The projects on a ballot are approved equally.", "points": "The most points are best."}
+
+
+def recognises(source: Source) -> bool:
+    return bool(re.match(r"\s*META[\s;]*\n\s*key\s*;", source.head, re.IGNORECASE))
+
+
+def read(source: Source) -> Election:
+    pile, meta, costs, labels = Pile(source), {}, {}, {}
+    for section, record in _records(source):
+        if section == "META":
+            meta[record["key"].lower()] = record["value"]
+        elif section == "PROJECTS":
+            if pile.options.knows(record["project_id"]):
+                raise FileError(f"The project {quoted(record['project_id'])} is listed twice.")
+            key = pile.options.names[pile.options[record["project_id"]]]
+            costs[key] = _amount(record["cost"])
+            if record.get("name"):
+                labels[key] = tidy(record["name"])
+        else:
+            _add_vote(record, _vote(meta), pile)
+    settings = _settings(meta, costs)
+    pile.shape = "points" if settings["vote"] == "points" else "ranking"
+    pile.stated = {"title": meta.get("description", ""), "unranked": meta.get("unranked", "")}
+    source.best = BEST.get(settings["vote"], source.best)
+    if meta.get("num_votes") and (promised := read_count(meta["num_votes"])) != len(pile.counts):
+        raise FileError(
+            f"num_votes promises {promised:,} votes, but the file holds {len(pile.counts):,}. "
+            "It may have been cut short; if it was edited, correct num_votes."
+        )
+    return Election([pile.question(settings, labels)])
+
+
+def _records(source: Source) -> Iterator[tuple[str, dict[str, str]]]:
+    section, header = "", None
+    for source.line, cells in delimited_rows(source, ";"):
+        if cells[0].upper() in COLUMNS and not any(cells[1:]):
+            section, header = cells[0].upper(), None
+        elif not section:
+            source.skip("Lines above META")
+        elif section == "META":
+            yield section, {"key": cells[0], "value": ";".join(cells[1:]).rstrip(";")}
+        elif header is None:
+            header = [cell.lower() for cell in cells]
+            for missing in (name for name in COLUMNS[section] if name not in header):
+                raise FileError(f"{section} has no column {missing}.")
+        elif any(cells[len(header) :]):
+            raise FileError(f"This row has {len(cells)} cells, but its header has {len(header)}.")
+        else:
+            yield section, dict(zip(header, chain(cells, repeat("")), strict=False))
+    source.line = None
+    if section != "VOTES":
+        raise FileError("A Pabulib file has the sections META, PROJECTS and VOTES, in that order.")
+
+
+def _vote(meta: Mapping[str, str]) -> str:
+    if (vote := VOTES.get(meta.get("vote_type", "").lower())) is None:
+        raise FileError(f"META must give a vote_type, one of {', '.join(VOTES)}.")
+    return vote
+
+
+def _amount(text: str) -> str:
+    # The format's own decimal mark is the point, but “12.500” is how a European spreadsheet saves 12500.
+    value = read_decimal(text, "." if "," in text else None)
+    if value < 0:
+        raise FileError(f"An amount cannot be negative, as {quoted(text)} is.")
+    return f"{value.normalize():f}"
+
+
+def _add_vote(record: Mapping[str, str], vote: str, pile: Pile) -> None:
+    keys = [key for key in record["vote"].split(",") if key.strip()]
+    for unknown in (key for key in keys if key not in pile.options and not pile.options.knows(key)):
+        raise FileError(f"This vote names the project {quoted(unknown.strip())}, which is not in PROJECTS.")
+    marks: Sequence[float] = range(len(keys)) if vote == "ranking" else [0] * len(keys)
+    if vote == "points":
+        marks = [read_number(each) for each in record.get("points", "").split(",") if each.strip()]
+        if len(marks) != len(keys) or min(marks, default=0) < 0:
+            raise FileError("Each project of this vote needs its points, of 0 or more.")
+    pile.add([pile.options[key] for key in keys], marks)
+
+
+def _settings(meta: Mapping[str, str], costs: Mapping[str, str]) -> dict[str, Any]:
+    if not meta.get("budget"):
+        raise FileError("META must give a budget.")
+    settings: dict[str, Any] = {"budget": _amount(meta["budget"]), "costs": costs, "vote": _vote(meta), "decimals": 2}
+    if currency := meta.get("currency", "").upper():
+        settings |= {"currency": currency, "decimals": get_currency_precision(currency)}
+    if settings["vote"] == "ranking":
+        limit = meta.get("max_length", "")
+        settings["max_ranks"] = read_count(limit) if limit[:1].isdecimal() else len(costs)
+    return settings
+
+
+def write(election: Election) -> Iterator[bytes]:
+    question = election.questions[0]
+    profile, costs = question.profile, question.settings.get("costs") or {}
+    if question.settings.get("budget") is None or not all(key in costs for key in profile.options):
+        raise FileError("Pabulib needs a budget, and a cost for every option.")
+    if profile.ballots > MAX_ROWS:
+        raise FileError(f"Pabulib has a line for each voter, and the limit is {MAX_ROWS:,} lines.")
+    vote_type = _vote_type(question)
+    ids = [tidy(key) for key in profile.options]
+    if any(re.search('[,;"]', key) or key.lower() == "none" for key in ids):
+        ids = [str(number) for number in range(1, len(ids) + 1)]
+    projects = [
+        (project, _write_amount(costs[key]), tidy(question.labels.get(key, key)))
+        for project, key in zip(ids, profile.options, strict=True)
+    ]
+    votes = (vote for ballot in ballots_of(profile) for vote in repeat(_write_vote(ballot, ids), ballot.count))
+    columns = ("voter_id", "vote", "points") if profile.shape == "points" else ("voter_id", "vote")
+    rows = chain(
+        [("META",), ("key", "value"), *_meta(question, vote_type).items()],
+        [("PROJECTS",), ("project_id", "cost", "name"), *projects, ("VOTES",), columns],
+        ((number, *vote)[: len(columns)] for number, vote in enumerate(votes, 1)),
+    )
+    return encoded(";".join(map(_cell, row)) for row in rows)
+
+
+def _vote_type(question: Question) -> str:
+    profile = question.profile
+    if profile.shape == "points":
+        return "scoring"
+    strict = all(len(tier) == 1 for ballot in ballots_of(profile) for tier in ballot.tiers)
+    vote = question.settings.get("vote")
+    if profile.tiers.max(initial=0) == 0 and (vote == "approval" or (vote is None and not strict)):
+        return "approval"
+    if not strict:
+        raise FileError("Pabulib cannot hold rankings with ties. CSV and xlsx can.")
+    return "ordinal"
+
+
+def _meta(question: Question, vote_type: str) -> dict[str, Any]:
+    settings, profile = question.settings, question.profile
+    meta = {
+        "description": tidy(question.title),
+        **dict.fromkeys(("country", "unit", "instance", "rule"), "unknown"),
+        "num_projects": len(profile.options),
+        "num_votes": profile.ballots,
+        "budget": _write_amount(settings["budget"]),
+        "vote_type": vote_type,
+        "max_length": settings.get("max_ranks") if vote_type == "ordinal" else None,
+        "currency": settings.get("currency"),
+        "unranked": profile.unranked,
+    }
+    return {key: value for key, value in meta.items() if value not in (None, "")}
+
+
+def _write_amount(amount: Any) -> str:
+    text = f"{Decimal(str(amount)).normalize():f}"
+    return text + "0" * (text[-4:-3] == ".")  # three decimals could be taken for thousands
+
+
+def _write_vote(ballot: Ballot, ids: Sequence[str]) -> tuple[str, str]:
+    chosen = ",".join(ids[item] for tier in ballot.tiers for item in tier)
+    return chosen, ",".join(map(write_number, (ballot.values or {}).values()))
+
+
+def _cell(value: Any) -> str:
+    text = str(value)
+    return '"' + text.replace('"', '""') + '"' if ";" in text or '"' in text else text
+
+
+FORMAT = Format("pabulib", "Pabulib", (".pb",), read, write, recognises, holds=Capacity(("ranking", "points")))

@@ -1,0 +1,171 @@
+"""Excel and OpenDocument workbooks as rows of text."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
+from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from xml.parsers import expat
+
+import xlsxwriter
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from tallying.engine.names import fold
+from tallying.engine.outcome import listed
+from tallying.engine.settings import Setting
+from tallying.formats.delimited import Row
+from tallying.formats.errors import FileError, quoted
+from tallying.formats.limits import MAX_CELLS, MAX_COLUMNS, MAX_UNPACKED_BYTES
+from tallying.formats.source import Source
+
+SHEET = Setting("sheet", "The name or number of the sheet to read.")
+ZIP_SIGNATURE = b"PK\x03\x04"
+OLD_EXCEL_SIGNATURE = b"\xd0\xcf\x11\xe0"
+MAX_SHEET_ROWS = 1_048_576
+MAX_CELL_LENGTH = 32_767
+PIECE = 1 << 20
+DAMAGE = (zipfile.BadZipFile, zlib.error, expat.ExpatError, CalamineError)
+UNREADABLE = (OSError, EOFError, ValueError, LookupError, RuntimeError)
+
+
+def is_workbook(source: Source) -> bool:
+    return source.data.startswith((ZIP_SIGNATURE, OLD_EXCEL_SIGNATURE))
+
+
+def open_sheets(source: Source) -> list[CalamineSheet]:
+    """The sheet that the user names, or else every visible one that is not empty."""
+    if source.data.startswith(OLD_EXCEL_SIGNATURE):
+        raise FileError("This is an old or password-protected Excel workbook. Save it as .xlsx, without a password.")
+    try:
+        _check_size(source.data)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(source.data), load_merged_cells=False)
+        sheets = [book.get_sheet_by_name(name) for name in _sheet_names(book, source.setting(SHEET))]
+    except FileError:
+        raise
+    except DAMAGE + UNREADABLE:
+        raise FileError("This is not an xlsx or ods workbook, or it is damaged.") from None
+    return [sheet for sheet in sheets if sheet.height]
+
+
+def _sheet_names(book: CalamineWorkbook, wanted: str | None) -> list[str]:
+    sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+    visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
+    if wanted is None:
+        return visible
+    known = {str(number): name for number, name in enumerate(visible, 1)} | {fold(s.name): s.name for s in sheets}
+    if fold(wanted) not in known:
+        raise FileError(f"There is no sheet {quoted(wanted)}. The sheets are {listed(visible)}.")
+    return [known[fold(wanted)]]
+
+
+def sheet_rows(sheet: CalamineSheet) -> Iterator[Row]:
+    for line, values in enumerate(sheet.iter_rows(preserve_errors=True), 1):
+        if any(cells := list(map(_text, values))):
+            yield Row(line, cells)
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.0f}" if value.is_integer() else repr(value)
+    return str(getattr(value, "value", value)).strip().replace("\0", "")
+
+
+def _check_size(data: bytes) -> None:
+    too_large = FileError(f"The workbook unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20} MB.")
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise too_large
+        unpacked, area = 0, Area()
+        for member in archive.infolist():
+            member.file_size = MAX_UNPACKED_BYTES + PIECE  # the stated size may lie, and reading would stop there
+            parser = None
+            with archive.open(member) as file:
+                while piece := file.read(PIECE):
+                    if (unpacked := unpacked + len(piece)) > MAX_UNPACKED_BYTES:
+                        raise too_large
+                    if parser is None and file.tell() == len(piece) and re.match(rb"\W{0,9}<[?\w]", piece):
+                        parser = area.parser()
+                    if parser:
+                        parser.Parse(piece)
+            if member.filename.endswith(".bin") and "worksheets" in member.filename:
+                raise FileError("This is a binary Excel workbook. Save it as .xlsx.")
+
+
+class Area:
+    """Refuses sheets that span too many cells. Each is loaded as a full grid, so one far cell could fill the memory."""
+
+    def __init__(self) -> None:
+        self.earlier = self.height = self.width = self.row = self.column = 0
+
+    def parser(self) -> expat.XMLParserType:
+        self._next_sheet()
+        parser = expat.ParserCreate()
+        parser.StartElementHandler = self._element
+        return parser
+
+    def _next_sheet(self) -> None:
+        self.earlier += self.height * self.width
+        self.height = self.width = self.row = self.column = 0
+
+    def _element(self, tag: str, attributes: dict[str, str]) -> None:
+        tag = tag.rpartition(":")[2]
+        if tag == "c":
+            letters = (place := attributes.get("r", "")).rstrip("0123456789")
+            self.column = _column_number(letters) if letters else self.column + 1
+            self.row = int(place[len(letters) :] or self.row)
+        elif tag == "row":
+            self.row, self.column = int(attributes.get("r", self.row + 1)), 0
+        elif tag == "table-row":
+            self.row, self.column = self.row + abs(int(attributes.get("table:number-rows-repeated", 1))), 0
+        elif tag in ("table-cell", "covered-table-cell"):
+            self.column += abs(int(attributes.get("table:number-columns-repeated", 1)))
+        elif tag == "table":
+            self._next_sheet()
+        filled = tag in ("v", "is") or (tag.endswith("table-cell") and any("value" in key for key in attributes))
+        if filled and (self.row > self.height or self.column > self.width):
+            self.height, self.width = max(self.height, self.row), max(self.width, self.column)
+            if self.earlier + self.height * self.width > MAX_CELLS:
+                raise FileError(f"The workbook spans more than the limit of {MAX_CELLS:,} cells.")
+
+
+def _column_number(letters: str) -> int:
+    number = 0
+    for letter in letters[:9].upper():
+        number = number * 26 + ord(letter) - ord("A") + 1
+    return number
+
+
+def write_xlsx(rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
+    """Builds the workbook on disk before returning, so that a refusal comes before any piece."""
+    pieces = _xlsx_pieces(rows)
+    return chain([next(pieces)], pieces)
+
+
+def _xlsx_pieces(rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "book.xlsx")
+        with xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": folder}) as book:
+            sheet = book.add_worksheet()
+            sheet.freeze_panes(1, 0)
+            for line, row in enumerate(rows):
+                if line == MAX_SHEET_ROWS or len(row) > MAX_COLUMNS:
+                    raise FileError(f"A sheet holds {MAX_SHEET_ROWS:,} rows of {MAX_COLUMNS:,} cells at most. Use CSV.")
+                for column, cell in enumerate(row):
+                    _write_cell(sheet, line, column, cell)
+        with path.open("rb") as file:
+            yield from iter(lambda: file.read(PIECE), b"")
+
+
+def _write_cell(sheet: Any, line: int, column: int, cell: Any) -> None:
+    if isinstance(cell, int | float | Decimal) and not isinstance(cell, bool):
+        sheet.write_number(line, column, cell)
+    elif cell is not None and (text := str(cell)):
+        if len(text) >= MAX_CELL_LENGTH:
+            raise FileError(f"{quoted(text)} is too long for a cell of a sheet. Use CSV.")
+        # XlsxWriter takes text between <r> and </r> for its own markup.
+        sheet.write_string(line, column, text + " " * text.endswith("</r>"))
