@@ -23,6 +23,7 @@ from tallying.engine.document import count_election
 from tallying.engine.registry import get_method
 
 ITEMS, PAIRS = 100, 3000
+BATCH_ENDS = np.arange(250, PAIRS + 1, 250)
 
 
 def recount(*profiles, golds=(), **settings):
@@ -166,7 +167,7 @@ def llmfao(report, _seeds):
 
 
 def learning_curve(recipe, seed, measure, chosen, **settings):
-    """The measure after each batch of pairs, chosen from the last recount or at random."""
+    """The measure, and whether the job is settled, after each batch of pairs chosen from the last recount or at random."""
     crowd = SimulatedCrowd(recipe, seed)
     truth, options = crowd.true_scores(ITEMS), [str(item) for item in range(ITEMS)]
     shown, marks, workers = np.zeros((0, 2), int), np.zeros((0, 2), int), np.zeros(0, int)
@@ -184,11 +185,8 @@ def learning_curve(recipe, seed, measure, chosen, **settings):
         marks = np.vstack((marks, crowd.marks(by, truth[new])))
         profile = task_profile(options, shown, marks, crowd.ids[workers])
         result = recount(profile, **settings)
-        curve.append(measure(column(result, profile), truth))
+        curve.append((measure(column(result, profile), truth), result["shared"]["settled"]))
     return curve
-
-
-BATCH_ENDS = np.arange(250, PAIRS + 1, 250)
 
 
 def top_ten(scores, truth):
@@ -201,16 +199,23 @@ def savings(report, seeds):
         ("full order", "B", tau, "order", 0.15),
         ("top ten", "A", top_ten, "top", 0.3),
     ):
-        chosen, random = (
-            np.mean([learning_curve(CROWDS[name], seed, measure, way, aim=aim) for seed in range(seeds)], axis=0)
-            for way in (True, False)
+        runs = np.array(
+            [
+                [learning_curve(CROWDS[name], seed, measure, way, aim=aim) for seed in range(seeds)]
+                for way in (True, False)
+            ]
         )
+        chosen, random = runs[..., 0].mean(axis=1)
         # The last crossing counts, so that an early lucky peak saves nothing.
         lasting = np.minimum.accumulate(chosen[::-1])[::-1]
         needed = np.interp(random[-1], lasting, BATCH_ENDS)
         report.check(f"{title} on {name}: after 3,000 random pairs", random[-1])
         report.check(f"{title} on {name}: after 3,000 chosen pairs", chosen[-1])
         report.check(f"{title} on {name}: judgments saved", 1 - needed / PAIRS, at_least=bar)
+        stops = [(BATCH_ENDS[first := run[:, 1].argmax()], run[first, 0]) for run in runs[0] if run[:, 1].any()]
+        report.check(f"{title} on {name}: jobs that settled, of {seeds}", len(stops))
+        for figure, values in zip(("chosen pairs", "true accuracy"), np.transpose(stops), strict=False):
+            report.check(f"{title} on {name}: {figure} on settling at a target of 0.8", values.mean())
 
 
 def stopping(report, seeds):

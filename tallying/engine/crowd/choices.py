@@ -82,6 +82,15 @@ class Choices:
         """By entry: its chance over that of the pick. The pick's own chance is 1 over their total."""
         return np.exp(np.minimum(leads * skill[self.rows], MAX_EXPONENT))
 
+    def doubt(self, variances: Floats) -> Floats:
+        """By choice: the variance of the gap between two of its items."""
+        return 2 * self.total(variances[self.items]) / self.lengths
+
+
+def blunting(skill: Floats | float, doubt: Floats) -> Floats:
+    """How much less sharply uncertain scores predict: MacKay's approximation to the logistic-normal integral."""
+    return 1 / np.sqrt(1 + np.pi / 8 * skill**2 * doubt)
+
 
 class Fit(NamedTuple):
     scores: Floats
@@ -128,7 +137,7 @@ class Surface:
         return cg(hessian, -self.gradient, rtol=accuracy, maxiter=500, M=scaling)[0]
 
 
-def fit_scores(choices: Choices, spread: float, start: Floats, tolerance: float = 0.1) -> Fit:
+def fit_scores(choices: Choices, spread: float, start: Floats, tolerance: float) -> Fit:
     """The most probable scores. The loss is convex; Newton's method ends with the first step below `tolerance`."""
     here = Surface(choices, start, spread)
     for _ in range(MAX_NEWTON_STEPS):

@@ -1,10 +1,11 @@
 """Scores and workers' classes, each fitted in turn to the other."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from tallying.engine.crowd.choices import Choices, Floats, Indices, Surface, fit_scores
+from tallying.engine.crowd.choices import Choices, Floats, Indices, Surface, blunting, fit_scores
 from tallying.engine.crowd.judgments import Judgments
 from tallying.engine.crowd.uncertainty import score_variances
 from tallying.engine.crowd.workers import (
@@ -27,41 +28,44 @@ FOLD_BUDGET = 20_000
 MAX_ROUNDS = 8
 MAX_SPREAD_STEPS = 10
 STEADY = 0.02
-EXACT = 1e-7
+ROUGH, EXACT = 0.1, 1e-7  # the last Newton step, while classes are still moving and at the end
+
+
+class Belief(NamedTuple):
+    """A normal approximation to the posterior of the scores, and the spread of their prior."""
+
+    scores: Floats
+    variances: Floats
+    spread: float
 
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    scores: Floats
-    variances: Floats
-    spread: float
+    belief: Belief
     crowd: Crowd
-    weighed: Choices
     agreement: float  # log-odds that workers agree with each other, against that they answer at random
 
 
 def estimate(judgments: Judgments) -> Estimate:
     """The same judgments always give the same estimate: no earlier result and no random draw has a part in it."""
-    choices, workers = judgments.choices, len(judgments.excluded)
+    choices = judgments.choices
     on_gold = judgments.is_gold[choices.picks]
     golds = {gap: _gold_evidence(judgments, choices.where(on_gold), gap) for gap in GOLD_GAPS}
     ordinary = choices.where(~on_gold)
-    scores, spread = np.zeros(choices.size), 1.0
-    table = evidence(ordinary, scores, scores, workers)
+    belief = Belief(np.zeros(choices.size), np.zeros(choices.size), 1.0)
+    table = evidence(ordinary, belief.scores, belief.variances, len(judgments.excluded))
     crowd = _classify(judgments, table, golds)
     for _ in range(MAX_ROUNDS if judgments.counted.any() else 0):
-        weighed = crowd.weigh(choices)
-        scores, spread = _fit_with_spread(judgments, weighed, crowd, scores, spread)
-        table = _held_out_evidence(judgments, ordinary, weighed, scores, spread)
+        belief, weighed = _refit(judgments, crowd, belief)
+        table = _held_out_evidence(judgments, ordinary, weighed, belief)
         before, crowd = crowd, _classify(judgments, table, golds)
         if np.abs(crowd.mean_skill - before.mean_skill)[judgments.counted].mean() < STEADY:
             break
-    weighed = crowd.weigh(choices)
-    scores, spread = _fit_with_spread(judgments, weighed, crowd, scores, spread)
-    scores = fit_scores(weighed, spread, scores, EXACT).scores
-    variances = _variances(judgments, weighed, crowd, scores, spread)
-    crowd = _with_excluded(judgments, crowd, scores, variances)
-    return Estimate(scores, variances, spread, crowd, weighed, _agreement(table[judgments.counted], crowd.shares))
+    belief, weighed = _refit(judgments, crowd, belief)
+    belief = _belief(judgments, crowd, weighed, belief, EXACT)
+    return Estimate(
+        belief, _with_excluded(judgments, crowd, belief), _agreement(table[judgments.counted], crowd.shares)
+    )
 
 
 def deal(judgments: Judgments, parts: int) -> Indices:
@@ -72,15 +76,13 @@ def deal(judgments: Judgments, parts: int) -> Indices:
     return part
 
 
-def _held_out_evidence(
-    judgments: Judgments, ordinary: Choices, weighed: Choices, scores: Floats, spread: float
-) -> Floats:
-    """Judges each fold of workers by the others' scores; in sparse data anyone agrees with a fit to their own answers."""
+def _held_out_evidence(judgments: Judgments, ordinary: Choices, weighed: Choices, belief: Belief) -> Floats:
+    """Judges each fold of workers by the others' scores: in sparse data, anyone agrees with a fit that they are in."""
     fold = deal(judgments, max(FOLDS, FOLD_BUDGET // len(judgments.choices.items)))
     table = np.zeros((len(fold), STATES))
     for held in range(fold.max() + 1):
         others = replace(weighed, weight=weighed.weight * (fold[weighed.worker] != held))
-        fit = fit_scores(others, spread, scores)
+        fit = fit_scores(others, belief.spread, belief.scores, ROUGH)
         table += evidence(ordinary.where(fold[ordinary.worker] == held), fit.scores, 1 / fit.precision, len(fold))
     return table
 
@@ -90,54 +92,60 @@ def _gold_evidence(judgments: Judgments, choices: Choices, gap: float) -> Floats
 
 
 def _classify(judgments: Judgments, table: Floats, golds: dict[float, Floats]) -> Crowd:
-    """Also tries the scores upside down. Gold decides between the two; without it, the prior sides with the majority."""
+    """Also tries the scores upside down. Gold decides between the two, or else the prior sides with the majority."""
     counted = judgments.counted
     gaps = GOLD_GAPS if judgments.is_gold.any() else GOLD_GAPS[:1]
     trials = [(way + golds[gap], gap) for way in (table, table[:, MIRRORED]) for gap in gaps]
     learned = [learn_shares(trial[counted]) for trial, _ in trials]
-    best = int(np.argmax([round(fit, 6) for _, fit in learned]))
+    fits = np.round([fit for _, fit in learned], 6)
+    best = int(fits.argmax())
     (table, gap), (shares, _) = trials[best], learned[best]
     states = posterior(table, shares)[0]
     # Skill and spread trade off exactly, so one of them must be pinned.
     careful = states[counted, CAREFUL].sum(axis=0) + shares[CAREFUL]
     scale = float(careful @ GRADES / careful.sum()) if counted.any() else 1.0
     states[-1] = np.eye(STATES)[CAREFUL][GRADES == 1]  # ballots without an id are taken at their word
-    return Crowd(states, shares, gap, scale)
+    return Crowd(states, shares, gap, scale, direction=float(np.ptp(fits.reshape(2, -1).max(axis=1))))
 
 
-def _with_excluded(judgments: Judgments, crowd: Crowd, scores: Floats, variances: Floats) -> Crowd:
+def _with_excluded(judgments: Judgments, crowd: Crowd, belief: Belief) -> Crowd:
     """Excluded workers are judged like the rest, so that a requester can see whether to restore them."""
     choices, gold = judgments.excluded_choices, judgments.is_gold
-    known = np.where(gold, crowd.gold_gap * judgments.gold, scores)
-    table = evidence(choices, known, np.where(gold, 0, variances), len(judgments.excluded))
+    known = np.where(gold, crowd.gold_gap * judgments.gold, belief.scores)
+    table = evidence(choices, known, np.where(gold, 0, belief.variances), len(judgments.excluded))
     return replace(crowd, states=np.where(judgments.excluded[:, None], posterior(table, crowd.shares)[0], crowd.states))
 
 
-def _fit_with_spread(
-    judgments: Judgments, weighed: Choices, crowd: Crowd, scores: Floats, spread: float
-) -> tuple[Floats, float]:
-    """MacKay's fixed point for the prior's spread, under log spread ~ N(0, 1)."""
+def _refit(judgments: Judgments, crowd: Crowd, belief: Belief) -> tuple[Belief, Choices]:
+    """Scores, variances and spread in turn (MacKay's fixed point), and the choices as they were last weighed."""
     items = judgments.compared & ~judgments.is_gold
-    questions = len(np.unique(judgments.question[items]))
+    free = items.sum() - len(np.unique(judgments.question[items]))
+    sharp = crowd.weigh(judgments.choices)
     for _ in range(MAX_SPREAD_STEPS):
-        scores = fit_scores(weighed, spread, scores).scores
-        variances = _variances(judgments, weighed, crowd, scores, spread)
-        measured = max(items.sum() - questions - variances[items].sum() / spread**2, 0)
-        before, spread = spread, _likeliest_spread(float(scores[items] @ scores[items]), measured)
-        if abs(np.log(spread / before)) < STEADY:
+        # Averaging over the scores' uncertainty finds their posterior mean. The mode lies nearer zero, and in
+        # sparse data would teach too small a spread.
+        blunt = blunting(sharp.skill, sharp.doubt(belief.variances))
+        weighed = replace(sharp, weight=sharp.weight / blunt, skill=sharp.skill * blunt)
+        first = not belief.variances.any()
+        scores, variances, spread = _belief(judgments, crowd, weighed, belief, ROUGH)
+        measured = max(free - variances[items].sum() / spread**2, 0)
+        belief = Belief(scores, variances, _likeliest_spread(float(scores[items] @ scores[items]), measured))
+        if not first and abs(np.log(belief.spread / spread)) < STEADY:
             break
-    return scores, spread
+    return belief, weighed
+
+
+def _belief(judgments: Judgments, crowd: Crowd, weighed: Choices, last: Belief, tolerance: float) -> Belief:
+    scores = fit_scores(weighed, last.spread, last.scores, tolerance).scores
+    doubted = replace(weighed, weight=weighed.weight * crowd.certainty[weighed.worker])
+    hessian = Surface(doubted, scores, last.spread).hessian()
+    return Belief(scores, score_variances(judgments, hessian, last.spread), last.spread)
 
 
 def _likeliest_spread(squares: float, measured: float) -> float:
     """Solves squares / spread² = measured + log spread, within 0.05 to 20."""
     logs = np.linspace(-3, 3, 241)
     return float(np.exp(np.interp(0, measured + logs - squares * np.exp(-2 * logs), logs)))
-
-
-def _variances(judgments: Judgments, weighed: Choices, crowd: Crowd, scores: Floats, spread: float) -> Floats:
-    doubted = replace(weighed, weight=weighed.weight * crowd.certainty[weighed.worker])
-    return score_variances(judgments, Surface(doubted, scores, spread).hessian(), spread)
 
 
 def _agreement(table: Floats, shares: Floats) -> float:

@@ -16,6 +16,8 @@ from tallying.engine.profile import UNRANKED, Profile
 MAX_ENTRIES = 20_000_000
 # When nearly every pick was listed first, the list was written down after the ranking and says nothing of the worker.
 MAX_SHARE_KEPT = 0.8
+MAX_SHARE_DRAWN = 0.5
+FORCED_PSEUDO_COUNT = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,10 +125,11 @@ def _spelled_out(profile: Profile) -> Profile:
 def _as_choices(profiles: Sequence[Profile], worker: Indices) -> Choices:
     """Each item is picked over all in lower tiers. In a draw, each is picked over the others with an equal weight."""
     row, items, tiers, positions = _entries(profiles)
-    weight = np.concatenate([profile.evidence for profile in profiles])[row]
     row_start, row_end = _runs(row)
     tier_start, tier_end = _runs(row * (1 << 16) + tiers)
     drawn = (tier_start == row_start) & (tier_end == row_end)
+    weight = np.concatenate([profile.evidence for profile in profiles])[row]
+    weight *= _credit_for_draws(worker[row], weight, in_pair=row_end - row_start == 2, drawn=drawn)
     rivals = np.where(drawn, row_end - row_start - 1, row_end - tier_end)
     pick = np.flatnonzero(rivals)
     lengths = rivals[pick] + 1
@@ -169,6 +172,12 @@ def _runs(labels: Indices) -> tuple[Indices, Indices]:
     starts = np.flatnonzero(np.diff(labels, prepend=-2))
     lengths = np.diff(starts, append=len(labels))
     return np.repeat(starts, lengths), np.repeat(starts + lengths, lengths)
+
+
+def _credit_for_draws(worker: Indices, weight: Floats, in_pair: Flags, drawn: Flags) -> Floats:
+    """Answers that may be a draw vary less than forced ones, by about the share drawn, and so tell that much more."""
+    pairs, draws = (np.bincount(worker, weight * which)[worker] for which in (in_pair, in_pair & drawn))
+    return np.where(in_pair, 1 / (1 - np.minimum(draws / (pairs + FORCED_PSEUDO_COUNT), MAX_SHARE_DRAWN)), 1)
 
 
 def _kept(shown_at: Indices, first_shown: Indices, tied: Flags) -> Floats:

@@ -1,18 +1,20 @@
 """How near a job is to its aim, and whether it may stop."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tallying.engine.crowd.choices import Flags, Floats, fit_scores
-from tallying.engine.crowd.estimate import Estimate, deal
+from tallying.engine.crowd.choices import Flags, Floats
+from tallying.engine.crowd.estimate import Belief, Estimate, deal, estimate
 from tallying.engine.crowd.judgments import Judgments
 from tallying.engine.crowd.uncertainty import as_independent
 
 MIN_SPLIT_HALF = 0.6
 MIN_AGREEMENT = math.log(1000)  # with a handful of items, two random halves often correlate by luck
+MIN_DIRECTION = math.log(10)
 MAX_DRAWS = 200
 DRAW_BUDGET = 600_000
 MAX_GROWTH = 64
@@ -21,18 +23,18 @@ MAX_GROWTH = 64
 class Forecast:
     """The accuracy to expect, by seeded draws from the posterior, now or after more judgments."""
 
-    def __init__(self, judgments: Judgments, fitted: Estimate, items: Flags, leaders: int | None) -> None:
-        self.leaders, self.prior = leaders, fitted.spread**-2
+    def __init__(self, judgments: Judgments, belief: Belief, items: Flags, leaders: int | None) -> None:
+        self.leaders, self.prior = leaders, belief.spread**-2
         draws = int(np.clip(DRAW_BUDGET // items.sum(), 20, MAX_DRAWS))
         random = np.random.default_rng(0)
         self.batches = []
         for batch in judgments.by_size(items):
             # In order of score, so that the draws do not depend on the order of the options.
-            ranked = np.take_along_axis(batch, np.argsort(fitted.scores[batch], axis=1), axis=1)
+            ranked = np.take_along_axis(batch, np.argsort(belief.scores[batch], axis=1), axis=1)
             width = ranked.shape[1]
             noise = random.standard_normal((2, draws, *ranked.shape))
             rivals = (np.arange(width) + random.integers(1, width, noise.shape[1:])) % width
-            self.batches.append((fitted.scores[ranked], as_independent(fitted.variances[ranked], width), noise, rivals))
+            self.batches.append((belief.scores[ranked], as_independent(belief.variances[ranked], width), noise, rivals))
 
     def accuracy(self, growth: float = 1) -> float:
         """With `growth` times as many judgments, spread as they have been."""
@@ -62,15 +64,18 @@ def assess(judgments: Judgments, fitted: Estimate, aim: str, top_k: int, target:
     done = int((judgments.answered - judgments.gold_answered)[~judgments.excluded].sum())
     accuracy, split, growth = 0.0, None, None
     if (items & judgments.compared).any():
-        forecast = Forecast(judgments, fitted, items, leaders_for(aim, top_k))
-        accuracy, split = forecast.accuracy(), split_half(judgments, fitted, items)
+        forecast = Forecast(judgments, fitted.belief, items, leaders_for(aim, top_k))
+        accuracy, split = forecast.accuracy(), split_half(judgments, items)
         growth = 1.0 if accuracy >= target else forecast.growth_to(target)
     checks = {
         "coverage": items.any() and len(np.unique(judgments.group[items])) == len(np.unique(judgments.question[items])),
         "accuracy": accuracy >= target,
         "agreement": split is not None and split >= MIN_SPLIT_HALF and fitted.agreement >= MIN_AGREEMENT,
+        "direction": fitted.crowd.direction >= MIN_DIRECTION,
     }
     waiting = [name for name, passed in checks.items() if not passed]
+    # More judgments of the same kind cannot tell two even camps apart; gold tasks can.
+    needed = None if waiting == ["direction"] else _still_needed(done, growth, split, fitted.agreement)
     return not waiting, {
         "aim": aim,
         "top_k": top_k,
@@ -79,7 +84,7 @@ def assess(judgments: Judgments, fitted: Estimate, aim: str, top_k: int, target:
         "split_half": None if split is None else round(split, 4),
         "split_half_target": MIN_SPLIT_HALF,
         "judgments": done,
-        "judgments_needed": _still_needed(done, growth, split, fitted.agreement) if waiting else 0,
+        "judgments_needed": needed if waiting else 0,
         "uncompared": int((items & ~judgments.compared).sum()),
         "waiting_for": waiting,
     }
@@ -90,15 +95,16 @@ def leaders_for(aim: str, top_k: int) -> int | None:
     return {"order": None, "top": top_k, "best": 1}[aim]
 
 
-def split_half(judgments: Judgments, fitted: Estimate, items: Flags) -> float | None:
-    """The correlation between scores fitted on two halves of the workers; None without two workers."""
+def split_half(judgments: Judgments, items: Flags) -> float | None:
+    """The correlation between the scores from two halves of the workers; None without two workers.
+
+    Each half judges its own workers. Classes from the whole crowd would make both halves echo its scores.
+    """
     if judgments.counted.sum() < 2:
         return None
-    half = deal(judgments, 2)[fitted.weighed.worker]
-    one, other = (
-        fit_scores(fitted.weighed.where(half == side), fitted.spread, fitted.scores, 0.01).scores[items]
-        for side in (0, 1)
-    )
+    half = deal(judgments, 2)[judgments.choices.worker]
+    halves = (replace(judgments, choices=judgments.choices.where(half == side)) for side in (0, 1))
+    one, other = (estimate(each).belief.scores[items] for each in halves)
     lengths = np.linalg.norm(one), np.linalg.norm(other)
     return float(one @ other / lengths[0] / lengths[1]) if min(lengths) > 1e-3 else 0.0
 

@@ -23,7 +23,10 @@ Item = tuple[float, float, float, int]  # score, half the interval, chance of be
 
 
 def outcomes(election: Election, judgments: Judgments, fitted: Estimate, lot: Lot) -> list[Outcome]:
-    scores, variances = _without_noise(judgments, fitted.scores), _without_noise(judgments, fitted.variances)
+    scores, variances = (
+        _without_noise(judgments, fitted.belief.scores),
+        _without_noise(judgments, fitted.belief.variances),
+    )
     variances = np.maximum(variances, 10.0**-DECIMALS)
     best = np.zeros(len(scores))
     for batch in judgments.by_size(judgments.compared):

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tallying.engine.crowd.choices import Choices, Floats, sums
+from tallying.engine.crowd.choices import Choices, Floats, blunting, sums
 
 CLASSES = ("careful", "random", "reversed", "keeps_order")
 CLASS_PSEUDO_COUNTS = np.array([8.0, 2.0, 1.0, 1.0])
@@ -32,8 +32,9 @@ class Crowd:
 
     states: Floats
     shares: Floats
-    gold_gap: float = GOLD_GAPS[2]
-    scale: float = 1.0  # the careful workers' mean grade, which is the unit of skill
+    gold_gap: float
+    scale: float  # the careful workers' mean grade, which is the unit of skill
+    direction: float  # log-odds that careful and reversed are not the other way round
 
     @cached_property
     def classes(self) -> Floats:
@@ -67,12 +68,9 @@ class Crowd:
 def evidence(choices: Choices, scores: Floats, variances: Floats, workers: int) -> Floats:
     """Workers × states: the log-likelihood of their choices, less that of choosing at random."""
     table = np.zeros((workers, STATES))
-    leads = choices.leads(scores)
-    doubt = 2 * choices.total(variances[choices.items]) / choices.lengths
+    leads, doubt = choices.leads(scores), choices.doubt(variances)
     for state, skill in enumerate(SKILLS):
-        # Uncertain scores predict less sharply: MacKay's approximation to the logistic-normal integral.
-        sharpness = skill / np.sqrt(1 + np.pi / 8 * skill**2 * doubt)
-        ratio = choices.lengths / choices.total(choices.odds(leads, sharpness))
+        ratio = choices.lengths / choices.total(choices.odds(leads, skill * blunting(skill, doubt)))
         table[:, state] = sums(choices.worker, choices.weight * np.log((1 - LAPSE) * ratio + LAPSE), workers)
     # Where the order shown is unknown, keeping it looks like choosing at random.
     ratio = np.nan_to_num(KEEPING * choices.lengths * choices.kept + 1 - KEEPING, nan=1)
