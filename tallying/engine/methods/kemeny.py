@@ -1,0 +1,41 @@
+"""Kemeny's rule: the orders that disagree with the ballots on the fewest pairs."""
+
+from tallying.engine.lattice import MAX_OPTIONS, Lattice
+from tallying.engine.outcome import Matrix, Note, Outcome
+from tallying.engine.registry import Context, Method
+from tallying.engine.totals import DECIMALS, Totals
+
+
+def run(totals: Totals, context: Context) -> Outcome:
+    options = totals.options
+    lattice = Lattice.of(totals.pairwise)
+    optima = lattice.optimal()
+    outcome = Outcome.from_scores(options, optima.scores)
+    order = optima.an_order([options.index(key) for key in context.lot.order(options)])
+    outcome.details = {
+        "distance": round(lattice.distance, DECIMALS),
+        "optimal_orders": optima.number,
+        "order": [options[index] for index in order],
+    }
+    if optima.number > 1:
+        message = (
+            f"{optima.number:,} orders agree with the ballots equally well. Every option that comes first in one of "
+            "them wins, and the others are ranked by their mean place in them."
+        )
+        outcome.notes.append(Note("several-optimal-orders", message))
+        headings = [str(place + 1) for place in range(len(options))]
+        title = "Places in the best orders"
+        outcome.explanations.append(Matrix(title, outcome.details["order"], optima.places[order], headings, "percent"))
+    return outcome
+
+
+METHOD = Method(
+    name="kemeny",
+    title="Kemeny",
+    summary="Finds the order that disagrees with the ballots on the fewest pairs of options.",
+    run=run,
+    reads="totals",
+    max_options=MAX_OPTIONS,
+    axioms=frozenset({"condorcet", "majority", "unanimity", "monotonicity"}),
+    score_title="Options below",
+)

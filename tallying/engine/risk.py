@@ -1,0 +1,40 @@
+"""How wrong a ranking is when the truth is known, from 0 to 1. A tie costs what a fair draw would on average."""
+
+from collections.abc import Sequence
+from math import comb
+
+import numpy as np
+
+LOSSES = {
+    "winner": "Chance of a wrong winner",
+    "top-k": "Share of the top {top_k} wrongly included",
+    "kendall": "Share of pairs in the wrong order",
+    "regret": "Utility lost by the winner, from 0 for the best option to 1 for the worst",
+}
+
+Tiers = Sequence[Sequence[int]]
+
+
+def loss_of(tiers: Tiers, loss: str, top_k: int) -> float:
+    """Options are numbered in their true order, and their utilities are evenly spaced."""
+    size = sum(map(len, tiers))
+    if loss == "kendall":
+        return kendall_distance(tiers) / comb(size, 2)
+    if loss == "regret":
+        return float(np.mean(tiers[0])) / (size - 1)
+    return _wrongly_included(tiers, top_k if loss == "top-k" else 1)
+
+
+def kendall_distance(tiers: Tiers) -> float:
+    """The number of pairs out of their true order, with a half for each tied pair."""
+    level = {option: depth for depth, tier in enumerate(tiers) for option in tier}
+    return sum((level[a] > level[b]) + (level[a] == level[b]) / 2 for b in level for a in range(b))
+
+
+def _wrongly_included(tiers: Tiers, top_k: int) -> float:
+    wrong, seats = 0.0, top_k
+    for tier in tiers:
+        taken = min(seats, len(tier))
+        wrong += sum(option >= top_k for option in tier) * taken / len(tier)
+        seats -= taken
+    return wrong / top_k
