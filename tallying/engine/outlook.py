@@ -34,7 +34,7 @@ def by_pair(options: Sequence[str], matrix: Vector) -> dict[str, dict[str, float
 
 
 def chance_of_run(favour: float, against: float, further: int) -> float:
-    """The chance that the next `further` ballots all favour one of two options, under a uniform prior on its support."""
+    """The chance that the next `further` ballots all favour one of two options, under a uniform prior."""
     if min(favour, against, further) < 0:
         raise CountError("Numbers of ballots cannot be negative.")
     return math.exp(betaln(favour + 1 + further, against + 1) - betaln(favour + 1, against + 1))

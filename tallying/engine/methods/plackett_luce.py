@@ -1,0 +1,50 @@
+"""Each option's weight in the Plackett-Luce model, which on pairs is Bradley-Terry."""
+
+import math
+from typing import Any
+
+import numpy as np
+from scipy.special import logsumexp, softmax
+
+from tallying.engine.models.estimates import SETTINGS, Scale, estimate_by, predict
+from tallying.engine.models.observations import Observations, Vector
+from tallying.engine.models.peaks import Peak
+from tallying.engine.models.plackett_luce import PlackettLuce
+from tallying.engine.outcome import Outcome
+from tallying.engine.profile import MAX_OPTIONS, Profile
+from tallying.engine.registry import Context, Method
+from tallying.engine.totals import MAX_OPTIONS_IN_GRIDS
+
+
+def run(profile: Profile, context: Context, **settings: Any) -> Outcome:
+    observed = Observations.of(profile)
+    outcome, _, posterior = estimate_by(PlackettLuce(observed), WEIGHTS, context.previous, **settings)
+    if posterior and len(observed.options) <= MAX_OPTIONS_IN_GRIDS:
+        predict(outcome, posterior, np.array([outcome.scores[key] for key in observed.options]))
+    return outcome
+
+
+def _expected_log_weights(peak: Peak) -> Vector:
+    """Doubt about a gap between two options flattens the odds between them, as in the probit approximation."""
+    if not peak.dense:
+        return peak.point + np.minimum(peak.variances, 1) / 2
+    gaps = (peak.point - peak.point[:, None]) / np.sqrt(1 + math.pi / 8 * peak.gap_variances)
+    return -logsumexp(gaps, axis=1)
+
+
+WEIGHTS = Scale(
+    scores=lambda utilities: softmax(utilities, axis=0),
+    utilities=lambda weights: np.log(np.maximum(weights, 1e-300)),
+    expected=_expected_log_weights,
+)
+
+METHOD = Method(
+    name="plackett-luce",
+    title="Plackett-Luce",
+    summary="Estimates each option's strength, with a margin of error and its chance of truly being the best.",
+    run=run,
+    max_options=MAX_OPTIONS,
+    settings=SETTINGS,
+    score_title="Strength",
+    score_style="percent",
+)

@@ -1,0 +1,213 @@
+"""A utility model's result, by maximum likelihood, at the posterior's peak, or from the whole posterior."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from tallying.engine.decisions import TOP_K, Belief, add_decisions
+from tallying.engine.models.likelihood import Likelihood
+from tallying.engine.models.likeness import SAME_UTILITY, Likeness, evened, in_order_of, labels
+from tallying.engine.models.observations import Observations, Vector
+from tallying.engine.models.peaks import Peak, find_peak, maximum_likelihood, peaks_around, strong_groups
+from tallying.engine.models.posterior import SEED, Draws, draw, peak_shares
+from tallying.engine.outcome import Note, Outcome, listed
+from tallying.engine.outlook import add_prediction, add_settled
+from tallying.engine.settings import Setting, number
+from tallying.engine.totals import MAX_OPTIONS_IN_GRIDS
+
+SETTINGS = (
+    Setting(
+        "estimate",
+        "The whole posterior, its peak alone (map), or maximum likelihood with no prior (mle).",
+        "posterior",
+        choices=("posterior", "map", "mle"),
+    ),
+    Setting("prior_sd", "How far apart options are expected to be. Learned unless set.", parse=number(0.01, 100)),
+    TOP_K,
+)
+PAIR_WORK = 5_000_000
+
+
+class Scale(NamedTuple):
+    """How a model turns utilities into scores."""
+
+    scores: Callable[[Vector], Vector]  # along the first axis
+    utilities: Callable[[Vector], Vector]  # the inverse
+    expected: Callable[[Peak], Vector]  # the utilities of the mean scores, approximated without sampling
+
+
+@dataclass(frozen=True)
+class Posterior:
+    likelihood: Likelihood
+    draws: Draws
+    likeness: Likeness
+
+    @property
+    def utilities(self) -> Vector:
+        return self.draws.points[: self.likelihood.options]
+
+    def chances(self) -> Vector:
+        """[a, b]: the chance that the next ballot puts a above b."""
+        step = 1 + self.utilities.size * self.likelihood.options // PAIR_WORK
+        return self.likeness.by_pair(self.likelihood.chances(self.draws.points[:, ::step]))
+
+    def shares_of_first(self, utilities: Vector) -> Vector:
+        firsts = np.bincount(utilities.argmax(axis=0), minlength=len(utilities)) / utilities.shape[1]
+        return evened(firsts, self.likeness.alike)
+
+
+class Estimate(NamedTuple):
+    outcome: Outcome
+    point: Vector
+    posterior: Posterior | None = None
+
+
+def estimate_by(
+    likelihood: Likelihood,
+    scale: Scale,
+    previous: Mapping[str, Any] | None,
+    estimate: str,
+    prior_sd: float | None,
+    top_k: int,
+) -> Estimate:
+    start = _warm_start(likelihood, scale, previous)
+    if estimate == "mle":
+        fit = maximum_likelihood(likelihood, start)
+        found = _at_point(likelihood, scale, fit.point, fit.converged)
+        if not fit.finite:
+            found.outcome.notes.append(_no_maximum(likelihood.observed))
+    else:
+        peak = find_peak(likelihood, prior_sd, start)
+        if estimate == "map":
+            found = _at_point(likelihood, scale, peak.point, peak.converged)
+            found.outcome.details["prior_sd"] = peak.prior_sd
+        else:
+            found = _from_posterior([peak] if prior_sd else peaks_around(peak), scale, top_k)
+    found.outcome.details["estimate"] = estimate
+    found.outcome.log_likelihood = likelihood.log_likelihood(found.point)
+    found.outcome.notes += _separate_groups(likelihood.observed)
+    return found
+
+
+def predict(outcome: Outcome, posterior: Posterior, first: Vector | None = None) -> None:
+    """Adds the prediction. Unless the model knows the chances of coming `first`, they are simulated."""
+    likelihood = posterior.likelihood
+    if first is None:
+        first = posterior.shares_of_first(likelihood.voters(posterior.draws.points, np.random.default_rng(SEED)))
+    add_prediction(outcome, likelihood.observed.options, first, posterior.chances())
+
+
+def _warm_start(likelihood: Likelihood, scale: Scale, previous: Mapping[str, Any] | None) -> Vector | None:
+    """Only where the likelihood has a single peak, so that the start cannot change the answer."""
+    scores, options = (previous or {}).get("scores", {}), likelihood.observed.options
+    if likelihood.size > likelihood.options or not all(scores.get(key) for key in options):
+        return None
+    return scale.utilities(np.array([scores[key] for key in options]))
+
+
+def _ranked(options: tuple[str, ...], utilities: Vector, scale: Scale) -> Outcome:
+    """Ranks by utility, which still differs where scores have rounded to zero."""
+    scores, tiers = scale.scores(utilities).tolist(), labels(-utilities, 0).tolist()
+    ranking: list[list[str]] = [[] for _ in range(max(tiers) + 1)]
+    for key, tier in zip(options, tiers, strict=True):
+        ranking[tier].append(key)
+    return Outcome(ranking, list(ranking[0]), _best_first(options, scores, ranking))
+
+
+def _best_first(options: tuple[str, ...], values: list[Any], ranking: list[list[str]]) -> dict[str, Any]:
+    by_key = dict(zip(options, values, strict=True))
+    return {key: by_key[key] for tier in ranking for key in tier}
+
+
+def _at_point(likelihood: Likelihood, scale: Scale, point: Vector, converged: bool) -> Estimate:
+    utilities = point[: likelihood.options]
+    outcome = _ranked(likelihood.observed.options, evened(utilities, labels(utilities, SAME_UTILITY)), scale)
+    _diagnose(outcome, {}, converged)
+    return Estimate(outcome, point)
+
+
+def _from_posterior(peaks: list[Peak], scale: Scale, top_k: int) -> Estimate:
+    likelihood, likeness = peaks[0].likelihood, Likeness.at(peaks[0])
+    options = likelihood.observed.options
+    posterior = Posterior(likelihood, draw(peaks, np.argsort(np.argsort(likeness.alike, kind="stable"))), likeness)
+    scores = scale.scores(posterior.utilities)
+    expected = np.array([scale.expected(peak) for peak in peaks])
+    guide = evened(expected[0] if len(peaks) == 1 else _mixed(expected, peak_shares(peaks), scale), likeness.level)
+    outcome = _ranked(options, in_order_of(guide, scale.utilities(scores.mean(axis=1))), scale)
+    intervals = evened(np.quantile(scores, [0.05, 0.95], axis=1).T, likeness.alike)
+    outcome.intervals = _best_first(options, list(map(tuple, intervals.tolist())), outcome.ranking)
+    outcome.p_best = _best_first(options, posterior.shares_of_first(posterior.utilities).tolist(), outcome.ranking)
+    outcome.details["prior_sd"] = float(np.median(posterior.draws.prior_sds))
+    _diagnose(outcome, posterior.draws.diagnostics, all(peak.converged for peak in peaks))
+    _decide(outcome, posterior, top_k)
+    return Estimate(outcome, peaks[0].point, posterior)
+
+
+def _mixed(expected: Vector, shares: Vector, scale: Scale) -> Vector:
+    mixed = scale.utilities(scale.scores(expected.T) @ shares)
+    # Scores that have rounded to zero are told apart by their utilities.
+    return mixed + 1e-6 * (shares @ expected)
+
+
+def _decide(outcome: Outcome, posterior: Posterior, top_k: int) -> None:
+    observed, utilities, likeness = posterior.likelihood.observed, posterior.utilities, posterior.likeness
+    size, leader = len(utilities), observed.options.index(outcome.winners[0])
+    ahead = evened((utilities[leader] > utilities).mean(axis=1), labels(np.arange(size) == leader, 0, likeness.alike))
+    add_settled(outcome, np.delete(ahead, leader), observed.ballots)
+    if size > MAX_OPTIONS_IN_GRIDS:
+        return
+    cells = np.argsort(-utilities, axis=0) * size + np.arange(size)[:, None]
+    places = np.bincount(cells.ravel(), minlength=size**2).reshape(size, size) / utilities.shape[1]
+    above = np.array([np.count_nonzero(row > utilities, axis=1) for row in utilities]) / utilities.shape[1]
+    regret = evened((utilities.max(axis=0) - utilities).mean(axis=1), likeness.alike)
+    belief = Belief(observed.options, evened(places, likeness.alike), likeness.by_pair(above), regret)
+    add_decisions(outcome, belief, top_k)
+
+
+def _diagnose(outcome: Outcome, sampling: dict[str, Any], fitted: bool) -> None:
+    sampled = sampling.get("converged", True)
+    outcome.details["diagnostics"] = sampling | {"converged": bool(fitted and sampled)}
+    if not fitted:
+        message = "The fit did not converge, so the scores and the order of close options are approximate."
+        outcome.notes.append(Note("not-converged", message))
+    elif not sampled:
+        message = (
+            "The posterior could only be approximated, so chances and intervals are rough. The order is not affected."
+        )
+        outcome.notes.append(Note("not-converged", message))
+
+
+def unbeaten(observed: Observations) -> list[str]:
+    """The options in groups that nothing outside the group ever beats. None, if all beat one another."""
+    groups = strong_groups(observed)
+    winners, losers = (groups[side] for side in observed.wins.nonzero())
+    on_top = ~np.isin(groups, losers[winners != losers]) & np.isin(groups, winners[winners != losers])
+    return [observed.options[index] for index in np.flatnonzero(on_top)]
+
+
+def _no_maximum(observed: Observations) -> Note:
+    if leaders := unbeaten(observed):
+        cause = f"no other option is ever put above {listed(leaders)}"
+    elif strong_groups(observed).any():
+        cause = "no preference links some of the options"
+    else:
+        cause = "the ballots drive an option's variance to an extreme"
+    message = f"There is no finite maximum-likelihood estimate: {cause}. These scores are held back by a faint prior."
+    return Note("no-finite-mle", message)
+
+
+def _separate_groups(observed: Observations) -> list[Note]:
+    count, groups = connected_components(observed.wins, directed=False)
+    if count == 1 or not observed.wins.nnz:
+        return []
+    first, second = (
+        listed([observed.options[index] for index in np.flatnonzero(groups == each)], 3) for each in (0, 1)
+    )
+    message = (
+        f"The options fall into {count:,} groups that no preference links, such as {first} against {second}. "
+        "The groups are taken to be equally strong on average, so the order between them says little."
+    )
+    return [Note("separate-groups", message)]

@@ -1,0 +1,207 @@
+"""The likeliest utilities under a normal prior, the normal curve that fits there, and how wide the prior should be."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from tallying.engine.models.ascent import climb
+from tallying.engine.models.likelihood import Likelihood
+from tallying.engine.models.observations import Indices, Observations, Vector
+from tallying.engine.profile import Profile
+
+MAX_DENSE_PARAMETERS = 300
+LOG_SD_RANGE = (-5.0, 4.0)
+# The prior on parameters that are not utilities: the logarithms of the options' own standard deviations.
+SPREAD_SD = 0.5
+FAINT_SD = 10.0
+CLIMB_WORK = 3e9
+MIXTURE_WORK = 2_000_000
+NEGLIGIBLE = 6.0
+
+
+@dataclass(frozen=True, eq=False)
+class Peak:
+    """With more than MAX_DENSE_PARAMETERS, matrices are kept as their diagonals."""
+
+    likelihood: Likelihood
+    prior_sd: float
+    point: Vector
+    converged: bool
+
+    @property
+    def dense(self) -> bool:
+        return self.likelihood.size <= MAX_DENSE_PARAMETERS
+
+    @cached_property
+    def precision(self) -> Vector:
+        return prior_precision(self.likelihood, self.prior_sd)
+
+    @cached_property
+    def _axes(self) -> tuple[Vector, Vector]:
+        """The posterior's precision as a multiple of the prior's, along each of its principal axes."""
+        if not self.dense:
+            return 1 + self.likelihood.curvature(self.point) / self.precision, np.ones(0)
+        widths = self.precision**-0.5
+        gains, axes = np.linalg.eigh(self.likelihood.information(self.point) * np.outer(widths, widths))
+        return 1 + np.maximum(gains, 0), axes
+
+    @cached_property
+    def root(self) -> Vector:
+        """A square root of the covariance that does not depend on which axes `eigh` picks among equals."""
+        gains, axes = self._axes
+        if not self.dense:
+            return (gains * self.precision) ** -0.5
+        return self.precision[:, None] ** -0.5 * (axes * gains**-0.5) @ axes.T
+
+    @cached_property
+    def variances(self) -> Vector:
+        return (self.root**2).sum(axis=1) if self.dense else self.root**2
+
+    @cached_property
+    def gap_variances(self) -> Vector:
+        """[a, b]: the variance of the difference between two utilities. Only for a dense peak."""
+        root = self.root[: self.likelihood.options]
+        covariance = (root - root.mean(axis=0)) @ (root - root.mean(axis=0)).T
+        return np.maximum(covariance.diagonal()[:, None] + covariance.diagonal() - 2 * covariance, 0)
+
+    @property
+    def learned(self) -> Vector:
+        """By option: how much of the prior's variance the ballots have removed."""
+        return np.maximum(1 - self.variances * self.precision, 0)[: self.likelihood.options]
+
+    @cached_property
+    def log_volume(self) -> float:
+        """The prior density of this `prior_sd`, times the share of the prior's volume that the normal curve fills."""
+        return float(-np.log(self._axes[0]).sum() - math.log(self.prior_sd) ** 2) / 2
+
+    @cached_property
+    def log_evidence(self) -> float:
+        """Laplace's approximation to the posterior of log `prior_sd`."""
+        return float(self.log_density(self.point[:, None], gradient=False)[0][0]) + self.log_volume
+
+    def log_density(self, points: Vector, *, gradient: bool = True) -> tuple[Vector, Vector]:
+        values, slopes = self.likelihood.evaluate(points, gradient=gradient)
+        return values - self.precision @ points**2 / 2, slopes - self.precision[:, None] * points
+
+    def spread(self, noise: Vector) -> Vector:
+        """Standard normal noise, parameters × points, as points from the normal curve."""
+        return self.point[:, None] + (self.root @ noise if self.dense else self.root[:, None] * noise)
+
+    def moved(self, prior_sd: float) -> "Peak":
+        """The peak under another prior, found from this one."""
+        scale = (lambda slope: self.root @ (slope @ self.root)) if self.dense else None
+        start = self.point.copy()
+        start[: self.likelihood.options] *= min(prior_sd / self.prior_sd, 1) ** (1 - self.learned.mean())
+        precision = prior_precision(self.likelihood, prior_sd)
+        return Peak(self.likelihood, prior_sd, *_top(self.likelihood, precision, start, scale))
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """The maximum-likelihood estimate. Where none is `finite`, the estimate under a faint prior."""
+
+    likelihood: Likelihood
+    point: Vector
+    finite: bool
+    converged: bool
+
+    @property
+    def parameters(self) -> int:
+        """Each kind of parameter is free but for its mean."""
+        return self.likelihood.size - self.likelihood.size // self.likelihood.options
+
+    def log_likelihoods(self, profile: Profile) -> Vector:
+        """The log-probability of one ballot of each row, over the same options."""
+        observed = Observations.by_row(profile, self.likelihood.observed.options, np.ones(len(profile)))
+        logs = np.zeros(len(profile))
+        for rows, shares, values, _ in self.likelihood.on(observed).terms(self.point[:, None], gradient=False):
+            logs += np.bincount(rows, shares * values[:, 0], len(profile))
+        return logs
+
+
+def prior_precision(likelihood: Likelihood, prior_sd: float) -> Vector:
+    return np.where(np.arange(likelihood.size) < likelihood.options, prior_sd, SPREAD_SD) ** -2.0
+
+
+def strong_groups(observed: Observations) -> Indices:
+    """Labels options that beat one another, directly or through others. A finite MLE needs them all in one group."""
+    return connected_components(observed.wins, connection="strong")[1]
+
+
+def maximum_likelihood(likelihood: Likelihood, start: Vector | None = None) -> Fit:
+    finite = not strong_groups(likelihood.observed).any()
+    precision = np.zeros(likelihood.size) if finite else prior_precision(likelihood, FAINT_SD)
+    point, converged = _top(likelihood, precision, start)
+    return Fit(likelihood, point, finite and likelihood.allows(point), converged)
+
+
+def find_peak(likelihood: Likelihood, prior_sd: float | None, start: Vector | None = None) -> Peak:
+    """Without a `prior_sd`, learns the one at which the utilities are as far apart as the prior expects."""
+    first_sd = prior_sd or 1.0
+    peak = Peak(likelihood, first_sd, *_top(likelihood, prior_precision(likelihood, first_sd), start))
+    if prior_sd is not None:
+        return peak
+    low, high = LOG_SD_RANGE
+    for _ in range(20):
+        now = math.log(peak.prior_sd)
+        wanted = _wanted_log_sd(peak)
+        if abs(wanted - now) < 0.02:
+            break
+        low, high = (now, high) if wanted > now else (low, now)
+        peak = peak.moved(math.exp(wanted if low < wanted < high else (low + high) / 2))
+    return peak
+
+
+def _wanted_log_sd(peak: Peak) -> float:
+    """MacKay's update, with the prior on log `prior_sd`: the s at which |utilities|² e^(−2s) = learned + s."""
+    squares, learned = (peak.point[: peak.likelihood.options] ** 2).sum(), peak.learned.sum()
+    grid = np.linspace(*LOG_SD_RANGE, 901)
+    return float(np.interp(0, learned + grid - squares * np.exp(-2 * grid), grid))
+
+
+def peaks_around(centre: Peak) -> list[Peak]:
+    """Peaks at evenly spaced log `prior_sd`, as far as they matter. With many ballots, one is as good as all."""
+    likelihood = centre.likelihood
+    if not centre.dense or likelihood.size * likelihood.work > MIXTURE_WORK:
+        return [centre]
+    spacing = min(0.7, 1.2 / math.sqrt(1 + 2 * (centre.learned**2).sum()))
+    peaks = [centre]
+    for factor in (math.exp(spacing), math.exp(-spacing)):
+        peak = centre
+        for _ in range(12):
+            if not LOG_SD_RANGE[0] < math.log(peak.prior_sd * factor) < LOG_SD_RANGE[1]:
+                break
+            peak = peak.moved(peak.prior_sd * factor)
+            if peak.log_evidence < max(each.log_evidence for each in peaks) - NEGLIGIBLE:
+                break
+            peaks.append(peak)
+    return peaks
+
+
+def _top(
+    likelihood: Likelihood, precision: Vector, start: Vector | None, scale: Callable[[Vector], Vector] | None = None
+) -> tuple[Vector, bool]:
+    """Only differences within each kind of parameter matter, so the climb keeps each kind's mean at zero."""
+
+    def centred(vector: Vector) -> Vector:
+        kinds = vector.reshape(-1, likelihood.options)
+        return (kinds - kinds.mean(axis=1, keepdims=True)).ravel()
+
+    def slope_at(point: Vector) -> Vector:
+        return centred(likelihood.evaluate(point[:, None])[1][:, 0] - precision * point)
+
+    def scaled(slope: Vector) -> Vector:
+        return centred(scale(slope) if scale else slope / diagonal)
+
+    point, steps, converged = np.zeros(likelihood.size) if start is None else centred(start), 6, False
+    allowed = min(max(CLIMB_WORK / likelihood.work, 100), 5_000)
+    # The curvature far from the top is a poor guide, so the climb starts afresh, ever more rarely.
+    while not converged and steps < 2 * allowed:
+        diagonal = precision if scale else likelihood.curvature(point) + precision + 1e-12
+        point, converged = climb(slope_at, point, scaled, max(steps, 30) if scale else steps)
+        steps, scale = steps * 5, None
+    return point, converged

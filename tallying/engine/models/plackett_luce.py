@@ -1,0 +1,193 @@
+"""Plackett-Luce: each place is drawn from the options that remain, in proportion to their weights.
+
+The parameters are log-weights. A tier T above options of total weight R has, summed over the orders that it allows,
+the probability ∫ e^(−t) ∏ (1 − e^(−t·w/R)) dt, with a factor for each weight w in T. One quadrature serves every size.
+"""
+
+import math
+from collections.abc import Iterator
+from functools import cache, cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import expit
+
+from tallying.engine.models.likelihood import BATCH_WORK, Likelihood, Term, ranked_by, sum_by
+from tallying.engine.models.observations import PADDING, Indices, Observations, Rankings, Vector
+from tallying.engine.models.peaks import Fit, maximum_likelihood
+from tallying.engine.profile import Profile
+
+# exp() of anything within this of zero is an ordinary number, with room for sums.
+EXP_RANGE = 600.0
+
+
+def fit_mle(profile: Profile) -> Fit:
+    return maximum_likelihood(PlackettLuce(Observations.of(profile)))
+
+
+def sample(weights: ArrayLike, ballots: int, rng: np.random.Generator) -> Indices:
+    """Complete rankings, as ballots × places."""
+    logs = np.log(np.asarray(weights, np.float64))
+    return ranked_by(logs[:, None] + rng.gumbel(size=(len(logs), ballots)))
+
+
+class PlackettLuce(Likelihood):
+    @cached_property
+    def _parts(self) -> list["_Choices"]:
+        return [_Choices(part, self.options) for part in self.observed.rankings]
+
+    @cached_property
+    def work(self) -> float:
+        return self.options + len(self.observed.pairs.rows) + sum(part.work for part in self._parts)
+
+    def terms(self, points: Vector, *, gradient: bool) -> Iterator[Term]:
+        rows, evidence, winners, losers = self.observed.pairs
+        if len(rows):
+            deficits = points.take(losers, axis=0) - points.take(winners, axis=0)
+            odds = np.exp(np.minimum(deficits, EXP_RANGE))
+            slope: Vector | float = 0.0
+            if gradient:
+                upsets = odds / (1 + odds) * evidence[:, None]
+                slope = sum_by(winners, upsets, self.options) - sum_by(losers, upsets, self.options)
+            yield rows, evidence, -np.log1p(odds), slope
+        for part in self._parts:
+            yield part.term(points, gradient=gradient)
+
+    def curvature(self, point: Vector) -> Vector:
+        _, evidence, winners, losers = self.observed.pairs
+        chances = expit(point[winners] - point[losers])
+        amounts = (evidence * chances * (1 - chances))[:, None]
+        total = sum_by(winners, amounts, self.options) + sum_by(losers, amounts, self.options)
+        return sum((part.curvature(point[:, None]) for part in self._parts), total)[:, 0]
+
+    def chances(self, points: Vector) -> Vector:
+        return np.array([expit(row - points).mean(axis=1) for row in points])
+
+    def voters(self, points: Vector, rng: np.random.Generator) -> Vector:
+        return points + rng.gumbel(size=points.shape)
+
+
+class _Choices:
+    """Rankings as places × ballots × points. The options that a ballot leaves out stand as one, in a last place."""
+
+    def __init__(self, part: Rankings, options: int) -> None:
+        self.part, self.options = part, options
+        self.items = np.ascontiguousarray(part.items.T)
+        tiers = np.vstack([part.tiers.T, part.tiers[:, -1] + 1]) if part.above_rest else part.tiers.T
+        opens = np.diff(tiers, axis=0, prepend=np.int16(PADDING)) > 0
+        self.alone = np.zeros((*tiers.shape, 1), bool)
+        self.alone[:-1, :, 0] = opens[:-1] & opens[1:]
+        ballots, places = np.nonzero(opens.T)
+        # The last tier of a ballot is certain, given the others.
+        sizes = np.where(np.diff(ballots) == 0, np.diff(places), 0)
+        self.ties = [
+            (places[:-1][sizes == size] + np.arange(size)[:, None], ballots[:-1][sizes == size])
+            for size in np.unique(sizes[sizes > 1])
+        ]
+        self.work = tiers.size + len(part.rows) * options * part.above_rest / 20
+        self.work += sum(places.size * len(_nodes(len(places))[0]) / 3 for places, _ in self.ties)
+
+    def term(self, points: Vector, *, gradient: bool) -> Term:
+        rest = self._rest(points)
+        utilities, remaining = self._utilities(points, rest)
+        logs, gains, charges = self._tiers(utilities, remaining, gradient=gradient)
+        if not gradient:
+            return self.part.rows, self.part.evidence, logs, 0.0
+        slopes = gains - _expected(utilities, remaining, charges)
+        return self.part.rows, self.part.evidence, logs, self._by_option(slopes, rest, 1)
+
+    def curvature(self, points: Vector) -> Vector:
+        """Exact for rankings without ties. A tied option counts as if it had been chosen alone."""
+        rest = self._rest(points)
+        utilities, remaining = self._utilities(points, rest)
+        _, gains, charges = self._tiers(utilities, remaining, gradient=True)
+        first = _expected(utilities, remaining, charges) + gains * (1 - gains / self.part.evidence[:, None])
+        second = _expected(2 * utilities, 2 * remaining, charges)
+        return np.maximum(self._by_option(first, rest, 1) - self._by_option(second, rest, 2), 0)
+
+    def _rest(self, points: Vector) -> tuple[Vector, Vector, Vector] | None:
+        """Which options each ballot leaves out, all weights, and their sum by ballot: subtracting would lose digits."""
+        if not self.part.above_rest:
+            return None
+        left_out = np.ones((len(self.part.rows), self.options))
+        np.put_along_axis(left_out, self.part.items, 0, axis=1)
+        weights = np.exp(np.minimum(points - points.min(axis=0), EXP_RANGE / 2))
+        return left_out, weights, left_out @ weights
+
+    def _utilities(self, points: Vector, rest: tuple[Vector, Vector, Vector] | None) -> tuple[Vector, Vector]:
+        """The log-weight in each place, and that of all from there on."""
+        utilities = points.take(self.items, axis=0)
+        if rest:
+            utilities = np.concatenate([utilities, [np.log(rest[2]) + points.min(axis=0)]])
+        return utilities, _log_cumsum(utilities[::-1])[::-1]
+
+    def _tiers(self, utilities: Vector, remaining: Vector, *, gradient: bool) -> tuple[Vector, Vector, Vector]:
+        """Each ballot's log-probability, and the likelihood's slopes in `utilities` and in minus `remaining`."""
+        logs = ((utilities - remaining) * self.alone).sum(axis=0)
+        gains = charges = self.alone * self.part.evidence[:, None]
+        if self.ties and gradient:
+            gains, charges = gains + np.zeros(utilities.shape), charges + np.zeros(utilities.shape)
+        for places, ballots in self.ties:
+            tier_logs, slopes = _tie(utilities[places, ballots] - remaining[places[-1] + 1, ballots], gradient)
+            logs += sum_by(ballots, tier_logs, len(logs))
+            if gradient:
+                gains[places, ballots] = slopes = slopes * self.part.evidence[ballots, None]
+                charges[places[-1] + 1, ballots] += slopes.sum(axis=0)
+        return logs, gains, charges
+
+    def _by_option(self, amounts: Vector, rest: tuple[Vector, Vector, Vector] | None, power: int) -> Vector:
+        total = sum_by(self.items.astype(np.intp), amounts[: len(self.items)], self.options)
+        if rest:
+            left_out, weights, sums = rest
+            total += weights**power * (left_out.T @ (amounts[-1] / sums**power))
+        return total
+
+
+def _log_cumsum(logs: Vector) -> Vector:
+    if (top := logs.max()) - logs.min() > EXP_RANGE:
+        return np.logaddexp.accumulate(logs, axis=0)
+    return np.log(_running_sum(np.exp(logs - top))) + top
+
+
+def _expected(utilities: Vector, remaining: Vector, charges: Vector) -> Vector:
+    """For each place, its share of what remained at that and every earlier place, times the charge made there."""
+    if (top := remaining[0].max()) - remaining[-1].min() <= EXP_RANGE:
+        return np.exp(utilities - top) * _running_sum(charges * np.exp(top - remaining))
+    with np.errstate(divide="ignore"):
+        return np.exp(utilities + np.logaddexp.accumulate(np.log(charges) - remaining, axis=0))
+
+
+def _running_sum(amounts: Vector) -> Vector:
+    """In place. Adding long rows one by one is several times faster than `cumsum` down the columns."""
+    if amounts[0].size < 200:
+        return np.cumsum(amounts, axis=0, out=amounts)
+    for place in range(1, len(amounts)):
+        amounts[place] += amounts[place - 1]
+    return amounts
+
+
+def _tie(leads: Vector, gradient: bool) -> tuple[Vector, Vector]:
+    """The log-probability that all of a tier come first, and its slopes. `leads` is log w/R, members × tiers × points."""
+    times, log_weights = _nodes(len(leads))
+    flat = leads.reshape(len(leads), -1)
+    logs, slopes = np.empty(flat.shape[1]), np.empty(flat.shape)
+    step = max(1, BATCH_WORK // (len(leads) * len(times)))
+    for first in range(0, len(logs), step):
+        batch = slice(first, first + step)
+        rates = np.exp(np.clip(flat[:, None, batch], -EXP_RANGE, 50)) * times[:, None]
+        arrived = -np.expm1(-rates)
+        heights = np.log(arrived).sum(axis=0) + log_weights[:, None]
+        shares = np.exp(heights - (top := heights.max(axis=0)))
+        logs[batch] = top + np.log(total := shares.sum(axis=0))
+        if gradient:
+            slopes[:, batch] = np.einsum("mtb,tb->mb", rates * (1 - arrived) / arrived, shares / total)
+    return logs.reshape(leads.shape[1:]), slopes.reshape(leads.shape)
+
+
+@cache
+def _nodes(size: int) -> tuple[Vector, Vector]:
+    """Times and log-weights for ∫ e^(−t) f(t) dt: the trapezoid rule in s, where t = exp(s − e^(−s))."""
+    steps = np.arange(-2.9, math.log(size + 7 * math.sqrt(size) + 22), min(0.17, 0.7 / math.sqrt(size)))
+    times = np.exp(steps - np.exp(-steps))
+    log_weights = np.log(times * (1 + np.exp(-steps))) - times
+    return times, log_weights - np.logaddexp.reduce(log_weights)
