@@ -26,28 +26,32 @@ class Layer(NamedTuple):
     options: Indices
     log_shares: Vector
 
-    @property
-    def shares(self) -> Vector:
-        """Options that tie get exactly the same share."""
-        shares = np.exp(self.log_shares)
-        for tier in self._tied():
-            shares[tier] = shares[tier].mean()
-        return shares
+    @classmethod
+    def of(cls, options: Indices, log_shares: Vector) -> "Layer":
+        """Puts the best first, and gives options that tie exactly the same share."""
+        order = np.argsort(-log_shares)
+        logs = log_shares[order]
+        opens_tier = np.diff(logs, prepend=np.inf) < -TIE_TOLERANCE
+        return cls(options[order], logs[opens_tier][opens_tier.cumsum() - 1])
 
     @property
     def tiers(self) -> list[list[int]]:
-        return [sorted(self.options[tier].tolist()) for tier in self._tied()]
+        return [sorted(tier.tolist()) for tier in np.split(self.options, np.flatnonzero(np.diff(self.log_shares)) + 1)]
 
-    def _tied(self) -> list[Indices]:
-        order = np.argsort(-self.log_shares)
-        return np.split(order, np.flatnonzero(-np.diff(self.log_shares[order]) > TIE_TOLERANCE) + 1)
+    def shares(self, size: int) -> Vector:
+        """By option, over all `size` of them."""
+        return np.bincount(self.options, np.exp(self.log_shares), size).astype(np.float64)
 
 
 def layers(totals: Totals) -> Iterator[Layer]:
     """The chain's limit from a uniform start, then its limit among the options left at zero, and so on."""
-    if totals.shape == "points":
-        return _point_layers(totals.points, totals.compared)
-    return chain_layers(totals.wins, totals.compared)
+    return point_layers(totals.points) if totals.shape == "points" else chain_layers(totals.wins, totals.compared)
+
+
+def point_layers(points: Vector) -> Iterator[Layer]:
+    """The mean shares. No voter ever moves to an option without points, so those make no layer."""
+    if (given := np.flatnonzero(points > 0)).size:
+        yield Layer.of(given, np.log(points[given] / points[given].sum()))
 
 
 def chain_layers(wins: Rates, compared: NDArray[np.bool_]) -> Iterator[Layer]:
@@ -66,12 +70,12 @@ def chain_layers(wins: Rates, compared: NDArray[np.bool_]) -> Iterator[Layer]:
         for group in groups:
             if len(group) > 1:
                 logs[group] = np.logaddexp.reduce(logs[group]) + log_stationary(rates[top[group]][:, top[group]])
-        yield Layer(top, logs)
+        yield Layer.of(top, logs)
 
 
 def transition_matrix(totals: Totals) -> Vector:
     """[b, a]: the chance of moving from b to a in one step."""
-    if totals.shape == "points" and totals.points.any():
+    if totals.shape == "points":
         return np.tile(totals.points / totals.points.sum(), (len(totals.options), 1))
     challengers = 1 if totals.shape == "pairs" else max(totals.compared.sum() - 1, 1)
     moves = totals.pairwise.T / (totals.weight * challengers)
@@ -85,13 +89,6 @@ def separate_groups(totals: Totals) -> list[list[str]]:
     for index in np.flatnonzero(totals.compared):
         groups.setdefault(labels[index], []).append(totals.options[index])
     return list(groups.values())
-
-
-def _point_layers(points: Vector, compared: NDArray[np.bool_]) -> Iterator[Layer]:
-    if (given := np.flatnonzero(points > 0)).size:
-        yield Layer(given, np.log(points[given] / points[given].sum()))
-    if (rest := np.flatnonzero(compared & (points <= 0))).size:
-        yield Layer(rest, np.full(len(rest), -np.log(len(rest))))
 
 
 def _depths(moves: sparse.csr_array, classes: Indices) -> Indices:

@@ -7,7 +7,7 @@ import numpy as np
 
 from tallying.engine.election import Election, Question
 from tallying.engine.errors import CountError
-from tallying.engine.lot import DEFAULT_SEED, Lot
+from tallying.engine.lot import DEFAULT_SEED, FIRST_PLACE, Lot
 from tallying.engine.outcome import Note, Outcome, listed
 from tallying.engine.profile import Profile
 from tallying.engine.registry import Context, JointOutcome, Method, get_method
@@ -33,12 +33,14 @@ def count_question(
 ) -> Outcome:
     """`profile` may be None for a method that reads totals."""
     settings = method.prepare(totals.options, totals.shape, given)
-    if not totals.compared.any():
+    # Seats and projects go by support, which a ballot gives even when it compares nothing.
+    by_support = method.picks == "set" and method.sees_uncompared
+    if not (totals.weight if by_support else totals.compared.any()):
         return undecided(totals)
     kept = totals if method.sees_uncompared else totals.only_compared()
     data = kept if method.reads == "totals" or profile is None else profile.select(kept.options)
     outcome: Outcome = method.run(data, context, **settings)
-    if method.picks != "nothing":
+    if method.picks != "nothing" and not by_support:
         _list_uncompared(outcome, totals)
     if method.picks == "winner":
         _note_first_place(outcome, totals, context.lot)
@@ -81,7 +83,7 @@ def _list_uncompared(outcome: Outcome, totals: Totals) -> None:
 
 def _note_first_place(outcome: Outcome, totals: Totals, lot: Lot) -> None:
     if len(outcome.winners) > 1:
-        favoured = lot.draw(outcome.winners, "first place")[0]
+        favoured = (lot.drawn_for(FIRST_PLACE) or lot.draw(outcome.winners, FIRST_PLACE))[0]
         message = f"{listed(outcome.winners)} tie for first place. If one must be chosen, the lot picks “{favoured}”."
         outcome.notes.append(Note("tie", message))
     if not outcome.winners:

@@ -7,6 +7,7 @@ from typing import Any
 
 # A file has no secret draw of its own, so its lot is public and fixed.
 DEFAULT_SEED = "rankwell"
+FIRST_PLACE = "first place"
 
 
 @dataclass
@@ -24,5 +25,11 @@ class Lot:
         """As `order`, and the result will show the draw."""
         order = self.order(keys)
         if len(order) > 1:
-            self.draws.append({"decides": decides, "order": order})
+            self.record(decides, order)
         return order
+
+    def record(self, decides: str, order: list[str]) -> None:
+        self.draws.append({"decides": decides, "order": order})
+
+    def drawn_for(self, decides: str) -> list[str] | None:
+        return next((draw["order"] for draw in self.draws if draw["decides"] == decides), None)

@@ -96,15 +96,26 @@ class Outcome:
     details: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def from_scores(cls, options: Sequence[str], scores: ArrayLike, **others: Any) -> "Outcome":
+    def from_scores(
+        cls, options: Sequence[str], scores: ArrayLike, *, tolerance: float = TIE_TOLERANCE, **others: Any
+    ) -> "Outcome":
         """Ranks by score, highest first. Options that tie get exactly the same score."""
         values = np.array(scores, dtype=np.float64)
-        tiers = tiers_by_score(values)
+        tiers = tiers_by_score(values, tolerance)
         for tier in tiers:
-            values[tier] = values[tier].mean()
+            values[tier] = np.sort(values[tier])[len(tier) // 2]
         ranking = [[options[index] for index in tier] for tier in tiers]
         ordered = {options[index]: float(values[index]) for tier in tiers for index in tier}
         return cls(ranking=ranking, winners=list(ranking[0]), scores=ordered, **others)
+
+    @classmethod
+    def from_tiers(cls, options: Sequence[str], tiers: Sequence[Sequence[int]], **others: Any) -> "Outcome":
+        """For a method that gives only an order. An option's score is the number of options below it."""
+        scores, below = np.zeros(len(options)), len(options)
+        for tier in tiers:
+            below -= len(tier)
+            scores[list(tier)] = below
+        return cls.from_scores(options, scores, **others)
 
     def to_json(self) -> dict[str, Any]:
         present = {item.name: getattr(self, item.name) for item in fields(self) if item.name != "details"}

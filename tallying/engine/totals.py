@@ -14,6 +14,7 @@ from tallying.engine.profile import MAX_OPTIONS_ON_ONE_BALLOT, Block, Profile
 MAX_OPTIONS_IN_GRIDS = 100
 # Adding a voter's weight and taking it away again must leave zero, not a trace that links two options.
 DECIMALS = 9
+SIGNIFICANT_DIGITS = 12
 SUMS = ("ballots", "blanks", "weight", "wins", "ties", "ranked", "firsts", "points", "places")
 
 
@@ -77,6 +78,18 @@ class Totals:
         """`wins` as a dense matrix."""
         return self.wins.toarray()
 
+    @property
+    def decimals(self) -> int:
+        """The decimals of a sum that can be trusted: adding up fractional weights leaves noise in the rest."""
+        return min(max(SIGNIFICANT_DIGITS - len(str(int(self.weight))), 0), DECIMALS)
+
+    @cached_property
+    def margins(self) -> sparse.csr_array:
+        """[a, b]: the votes for a over b, less those for b over a. Margins that should be equal are equal."""
+        margins = self.wins - self.wins.T
+        margins.data = margins.data.round(self.decimals)
+        return margins
+
     @cached_property
     def compared(self) -> NDArray[np.bool_]:
         """The options that some ballot says something about."""
@@ -89,14 +102,14 @@ class Totals:
         """The option that beats every other compared option head to head."""
         if self.compared.sum() == 1:
             return self.options[self.compared.argmax()]
-        beaten = ((self.wins - self.wins.T) > 10.0**-DECIMALS).sum(axis=1)
+        beaten = (self.margins > 0).sum(axis=1)
         winners = np.flatnonzero(self.compared & (beaten == self.compared.sum() - 1))
         return self.options[winners[0]] if len(winners) else None
 
     @property
     def majority_choice(self) -> str | None:
         """The option that more than half of the votes put alone in first place."""
-        if self.shape == "pairs" or not (self.firsts > self.weight / 2 + 10.0**-DECIMALS).any():
+        if self.shape == "pairs" or not (self.firsts > self.weight / 2 + 10.0**-self.decimals / 4).any():
             return None
         return self.options[self.firsts.argmax()]
 

@@ -1,11 +1,15 @@
 """The share of time that a random walk over the ballots spends on each option."""
 
+from typing import Any
+
 import numpy as np
 
 from tallying.engine.chain import Layer, layers, separate_groups, transition_matrix
+from tallying.engine.counting import undecided
 from tallying.engine.outcome import Graph, Matrix, Note, Outcome, listed
 from tallying.engine.profile import MAX_OPTIONS
 from tallying.engine.registry import Context, Method
+from tallying.engine.sharing import SETTINGS, Pot, check_if_asked
 from tallying.engine.totals import MAX_OPTIONS_IN_GRIDS, Totals
 
 MAX_OPTIONS_IN_GRAPH = 12
@@ -16,15 +20,24 @@ STEPS = {
 RANKED_STEP = "Start anywhere. Pick a voter and a challenger at random, and switch if the voter prefers the challenger."
 
 
-def run(totals: Totals, context: Context) -> Outcome:
+def run(totals: Totals, context: Context, **money: Any) -> Outcome:
     found = list(layers(totals))
-    ranking = [[totals.options[index] for index in tier] for layer in found for tier in layer.tiers]
-    shares = np.zeros(len(totals.options))
-    shares[found[0].options] = found[0].shares
-    by_key = dict(zip(totals.options, shares.tolist(), strict=True))
-    scores = {key: by_key[key] for tier in ranking for key in tier}
-    outcome = Outcome(ranking, list(ranking[0]), scores, _notes(totals, found))
-    if len(totals.options) <= MAX_OPTIONS_IN_GRIDS:
+    if not found:
+        return undecided(totals)
+    options, tiers = totals.options, [tier for layer in found for tier in layer.tiers]
+    if totals.shape == "points" and (pointless := np.flatnonzero(totals.compared & (totals.points <= 0))).size:
+        tiers.append(pointless.tolist())
+    shares = found[0].shares(len(options)).tolist()
+    outcome = Outcome(
+        ranking=[[options[index] for index in tier] for tier in tiers],
+        winners=[options[index] for index in tiers[0]],
+        scores={options[index]: shares[index] for tier in tiers for index in tier},
+        notes=_notes(totals, found),
+    )
+    if money["budget"] is not None:
+        pot = Pot.of(options, **money)
+        pot.pay(outcome, pot.by_shares(found), context.lot)
+    if len(options) <= MAX_OPTIONS_IN_GRIDS:
         _explain(outcome, totals)
     return outcome
 
@@ -70,8 +83,10 @@ METHOD = Method(
     reads="totals",
     quick=True,
     max_options=MAX_OPTIONS,
+    settings=SETTINGS,
     axioms=frozenset({"unanimity"}),
     score_title="Share",
     score_style="percent",
     sees_uncompared=True,
+    check=check_if_asked,
 )

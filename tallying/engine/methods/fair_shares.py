@@ -1,0 +1,59 @@
+"""Each voter's part of the sum goes to their highest choice that can still use it."""
+
+from typing import Any
+
+import numpy as np
+
+from tallying.engine.chain import layers
+from tallying.engine.counting import undecided
+from tallying.engine.currency import written
+from tallying.engine.outcome import Note, Outcome
+from tallying.engine.profile import Profile
+from tallying.engine.registry import Context, Method
+from tallying.engine.sharing import SETTINGS, Pot, check
+from tallying.engine.stationary import Vector
+from tallying.engine.totals import Totals
+
+# The part of the budget that would have to change hands for the two rules to differ widely.
+WIDE_DIFFERENCE = 0.15
+RANKED_REASON = (
+    "Markov shares weigh every comparison, so they reward being many voters' second choice, and a cause that is "
+    "split into several options. Fair shares follow each voter's highest choice alone."
+)
+POINTS_REASON = "Markov shares follow all of a voter's points; fair shares go first to the option given the most."
+
+
+def run(profile: Profile, context: Context, **money: Any) -> Outcome:
+    pot, totals = Pot.of(profile.options, **money), Totals.of(profile)
+    if not (found := list(layers(totals))):
+        return undecided(totals)
+    exact = pot.by_first_choices(profile, profile.votes)
+    outcome = Outcome.from_scores(profile.options, exact / pot.budget, tolerance=1e-12)
+    pot.pay(outcome, exact, context.lot)
+    reason = POINTS_REASON if profile.shape == "points" else RANKED_REASON
+    outcome.notes += _compare(pot, exact, pot.by_shares(found), reason)
+    return outcome
+
+
+def _compare(pot: Pot, fair: Vector, markov: Vector, reason: str) -> list[Note]:
+    gaps = np.abs(fair - markov).round()
+    if gaps.sum() / 2 < WIDE_DIFFERENCE * pot.budget:
+        return []
+    widest = min(np.flatnonzero(gaps == gaps.max()), key=pot.options.__getitem__)
+    here, there = (written(round(amounts[widest]), pot.decimals) for amounts in (fair, markov))
+    message = f"“{pot.options[widest]}” gets about {here} by fair shares and {there} by Markov shares. {reason}"
+    return [Note("rules-differ", message)]
+
+
+METHOD = Method(
+    name="fair-shares",
+    title="Fair shares",
+    summary="Gives each voter an equal part of the sum, which goes to their highest choice that can still use it.",
+    run=run,
+    shapes=("ranking", "points"),
+    settings=SETTINGS,
+    score_title="Share of the budget",
+    score_style="percent",
+    sees_uncompared=True,
+    check=check,
+)

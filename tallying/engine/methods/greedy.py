@@ -1,0 +1,28 @@
+"""The most points first, skipping what does not fit."""
+
+from typing import Any
+
+from tallying.engine.outcome import Outcome
+from tallying.engine.profile import Profile
+from tallying.engine.projects import SETTINGS, Projects, check
+from tallying.engine.registry import Context, Method
+
+
+def run(profile: Profile, context: Context, **settings: Any) -> Outcome:
+    projects = Projects.of(profile, **settings)
+    return projects.outcome(*projects.fund_by_points(context.lot))
+
+
+METHOD = Method(
+    name="greedy",
+    title="Most points first",
+    summary="Funds the projects with the most points, skipping any that no longer fit; a majority can take it all.",
+    run=run,
+    shapes=("ranking", "points"),
+    settings=SETTINGS,
+    axioms=frozenset({"unanimity"}),
+    score_title="Points",
+    picks="set",
+    sees_uncompared=True,
+    check=check,
+)

@@ -1,0 +1,34 @@
+"""Instant runoff."""
+
+from tallying.engine.lot import FIRST_PLACE
+from tallying.engine.outcome import Outcome
+from tallying.engine.profile import Profile
+from tallying.engine.registry import Context, Method
+from tallying.engine.runoff import count_in_stages
+
+CAPTION = (
+    "Each ballot counts for its highest choice that is still in. "
+    "The last option goes out, until one has more than half of the ballots still in play."
+)
+
+
+def run(profile: Profile, context: Context) -> Outcome:
+    count = count_in_stages(profile, context.lot, seats=1, droop=False)
+    outcome = count.outcome("Rounds", CAPTION)
+    if others := count.electable.difference(count.elected):
+        context.lot.record(FIRST_PLACE, count.elected + context.lot.order(others))
+        outcome.winners = [key for key in profile.options if key in count.electable]
+        below = ([key for key in tier if key not in count.electable] for tier in outcome.ranking)
+        outcome.ranking = [list(outcome.winners), *filter(None, below)]
+    return outcome
+
+
+METHOD = Method(
+    name="irv",
+    title="Instant runoff",
+    summary="Drops the last option round by round, passing its ballots on, until one has a majority.",
+    run=run,
+    shapes=("ranking", "points", "ratings"),
+    axioms=frozenset({"majority"}),
+    score_title="Votes in its last round",
+)

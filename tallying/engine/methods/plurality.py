@@ -1,0 +1,33 @@
+"""First choices only."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from tallying.engine.exact import sums_by, whole_votes
+from tallying.engine.outcome import Outcome
+from tallying.engine.profile import MAX_OPTIONS, Profile
+from tallying.engine.registry import Context, Method
+
+
+def run(profile: Profile, context: Context) -> Outcome:
+    votes, scale = whole_votes(profile)
+    first = profile.tiers == 0
+    rows, items = np.repeat(np.arange(len(profile)), profile.lengths)[first], profile.items[first]
+    sharers = np.bincount(rows)[rows]
+    scores = np.zeros(len(profile.options), object)
+    for split in np.flatnonzero(np.bincount(sharers)).tolist():
+        sums = sums_by(items[sharers == split], votes[rows[sharers == split]], len(scores))
+        scores += [Fraction(total, split * scale) for total in sums.tolist()]
+    return Outcome.from_scores(profile.options, scores, tolerance=0)
+
+
+METHOD = Method(
+    name="plurality",
+    title="Plurality",
+    summary="Counts first choices only, as a poll with one tick would; a tie for first splits the ballot.",
+    run=run,
+    max_options=MAX_OPTIONS,
+    axioms=frozenset({"majority", "unanimity", "monotonicity"}),
+    score_title="First choices",
+)

@@ -1,0 +1,142 @@
+"""Ranked pairs, on margins. The winners are those that win under some order of the equal margins."""
+
+from contextlib import suppress
+from itertools import groupby
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse.csgraph import connected_components
+
+from tallying.engine.majorities import Margins, strongest_paths, undefeated_tiers
+from tallying.engine.outcome import Column, Note, Outcome, Table, listed
+from tallying.engine.registry import Context, Method
+from tallying.engine.totals import Totals
+
+MAX_OPTIONS = 500
+MAX_OPTIONS_IN_TABLE = 12
+# Finding every tied winner is NP-hard. This is about a second's work, counted in steps so that recounts agree.
+SEARCH_STEPS = 100_000
+
+
+class SearchTooLong(Exception):
+    pass
+
+
+def run(totals: Totals, context: Context) -> Outcome:
+    margins = totals.margins.toarray()
+    above, order_matters = _lock(margins)
+    if not order_matters:
+        outcome = Outcome.from_tiers(totals.options, undefeated_tiers(above))
+    else:
+        outcome = _try_every_order(totals.options, margins)
+    if len(margins) <= MAX_OPTIONS_IN_TABLE:
+        outcome.explanations.append(_table(outcome, totals.options, margins))
+    return outcome
+
+
+def _lock(margins: Margins) -> tuple[NDArray[np.bool_], bool]:
+    """[a, b]: locked wins lead from a to b. Also whether equal margins closed a cycle, and so were left out."""
+    reach, order_matters = np.eye(len(margins), dtype=bool), False
+    for _, equal in groupby(_wins(margins), key=lambda pair: margins[pair]):
+        undecided = [(a, b) for a, b in equal if not reach[a, b] and not reach[b, a]]
+        cycles = np.arange(len(margins))
+        if len(undecided) > 1:
+            trial = reach.copy()
+            trial[tuple(np.transpose(undecided))] = True
+            cycles = connected_components(trial, connection="strong")[1]
+        for a, b in undecided:
+            if cycles[a] == cycles[b]:
+                order_matters = True
+            elif not reach[a, b]:
+                reach[reach[:, a].copy()] |= reach[b]
+    np.fill_diagonal(reach, False)
+    return reach, order_matters
+
+
+def _wins(margins: Margins) -> list[tuple[int, int]]:
+    pairs = np.argwhere(margins > 0)[np.argsort(-margins[margins > 0], kind="stable")]
+    return [(a, b) for a, b in pairs.tolist()]
+
+
+def _try_every_order(options: tuple[str, ...], margins: Margins) -> Outcome:
+    """Takes out the tied winners, and counts again among the rest."""
+    # By key, so that the order of the options cannot change how far the search gets.
+    left = sorted(range(len(options)), key=options.__getitem__)
+    search, tiers, notes = _Search(), [], []
+    with suppress(SearchTooLong):
+        while left:
+            tiers.append([left[index] for index in search.winners(margins[np.ix_(left, left)])])
+            left = [index for index in left if index not in tiers[-1]]
+    if left:
+        rest = undefeated_tiers(_lock(margins[np.ix_(left, left)])[0])
+        tiers += [[left[index] for index in tier] for tier in rest]
+        message = (
+            f"Too many margins are equal to try every order of them among {listed([options[i] for i in left])}. "
+            "There, equal margins that form a cycle were all left out."
+        )
+        notes.append(Note("equal-margins", message))
+    return Outcome.from_tiers(options, tiers, notes=notes)
+
+
+class _Search:
+    """Ranked pairs can give an order exactly when each win against that order is answered by a chain of wins, none
+    of them smaller, that runs down the order (Zavist and Tideman). This builds such an order from the top.
+    """
+
+    def __init__(self) -> None:
+        self.steps = 0
+
+    def winners(self, margins: Margins) -> list[int]:
+        # Only the smallest set that beats everything else can hold a winner, or sway who that is.
+        groups = connected_components(margins >= 0, connection="strong")[1]
+        top = np.flatnonzero(groups == groups[np.sign(margins).sum(axis=1).argmax()])
+        top = top[np.argsort(-margins[top].sum(axis=1), kind="stable")]
+        nothing_placed = np.zeros((0, len(top)))
+        among = margins[np.ix_(top, top)]
+        return [
+            int(top[first]) for first in range(len(top)) if self._leads(first, among, nothing_placed, nothing_placed)
+        ]
+
+    def _leads(self, option: int, margins: Margins, chains: Margins, needed: Margins) -> bool:
+        """Whether `option` can come next. `chains` and `needed` run from each placed option to each unplaced one."""
+        if (chains[:, option] < needed[:, option]).any():
+            return False
+        self.steps += len(margins) + 10 + len(margins) ** 3 // 2_000
+        if self.steps > SEARCH_STEPS:
+            raise SearchTooLong
+        wins, rest = np.maximum(margins[option], 0), np.arange(len(margins)) != option
+        chains = np.vstack([np.maximum(chains, np.minimum(chains[:, option, None], wins)), wins])[:, rest]
+        needed = np.vstack([needed, margins[:, option]])[:, rest]
+        margins = margins[rest][:, rest]
+        unanswered = (chains < needed).any(axis=1)
+        if not unanswered.any():
+            return True
+        chains, needed = chains[unanswered], needed[unanswered]
+        at_best = np.maximum(chains, np.minimum(chains[:, :, None], strongest_paths(margins)).max(axis=1))
+        return bool((at_best >= needed).all()) and any(
+            self._leads(following, margins, chains, needed) for following in range(len(margins))
+        )
+
+
+def _table(outcome: Outcome, options: tuple[str, ...], margins: Margins) -> Table:
+    verdicts = {1: "Stands", 0: "Left open by equal margins", -1: "Overruled by other wins"}
+    scores = [outcome.scores[key] for key in options]
+    rows = [
+        (options[a], options[b], margins[a, b], verdicts[int(np.sign(scores[a] - scores[b]))])
+        for a, b in sorted(_wins(margins), key=lambda pair: (-margins[pair], options[pair[0]], options[pair[1]]))
+    ]
+    columns = [Column("Winner", "option"), Column("Loser", "option"), Column("Margin"), Column("Verdict", "text")]
+    caption = "Wins are locked in from the largest margin down, except those that would close a cycle."
+    return Table("Head-to-head wins", columns, rows, caption)
+
+
+METHOD = Method(
+    name="ranked-pairs",
+    title="Ranked pairs",
+    summary="Elects the option that beats every other head to head, and settles cycles by keeping the largest wins.",
+    run=run,
+    reads="totals",
+    max_options=MAX_OPTIONS,
+    axioms=frozenset({"condorcet", "majority", "unanimity", "monotonicity"}),
+    score_title="Options below it",
+)

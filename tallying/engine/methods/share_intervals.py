@@ -1,0 +1,128 @@
+"""How sure the shares are: a Bayesian bootstrap, which counts again with the ballots reweighted at random."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tallying.engine.chain import Layer, chain_layers, layers, point_layers
+from tallying.engine.counting import undecided
+from tallying.engine.outcome import Column, Note, Outcome, Table
+from tallying.engine.profile import UNRANKED, Profile
+from tallying.engine.registry import Context, Method
+from tallying.engine.settings import Setting, whole_number
+from tallying.engine.sharing import SETTINGS, Pot, check, check_if_asked
+from tallying.engine.stationary import Vector
+from tallying.engine.totals import Totals
+
+MAX_OPTIONS = 200
+CHUNK_CELLS = 1 << 22
+FEW_BALLOTS = 30
+CAPTION = "If these voters stand for a larger group, that group's result lies in each range nine times in ten."
+
+
+def run(profile: Profile, context: Context, rule: str, redraws: int, **money: Any) -> Outcome:
+    # One order of options and ballots, so that the seeded draws do not depend on the order given.
+    ballots = profile.select(sorted(profile.options)).merged()
+    options, totals = ballots.options, Totals.of(ballots)
+    if not (found := list(layers(totals))):
+        return undecided(totals)
+    pot = None if money["budget"] is None else Pot.of(options, **money)
+    if pot and rule == "fair-shares":
+        paid = pot.by_first_choices(ballots, ballots.votes)
+        amounts = np.array([pot.by_first_choices(ballots, votes) for votes in _reweighted(ballots, redraws)])
+        centre, shares = paid / pot.budget, amounts / pot.budget
+    else:
+        centre = found[0].shares(len(options))
+        redrawn = [list(each) for each in _redrawn_layers(ballots, totals, redraws)]
+        shares = np.array([each[0].shares(len(options)) for each in redrawn])
+        amounts = np.array([pot.by_shares(each) for each in redrawn if pot])
+    alike = _alike(totals, centre, pot)
+    outcome = Outcome(intervals=_intervals(options, shares, alike), details={"rule": rule})
+    if pot:
+        ranges = _intervals(options, amounts, alike).items()
+        outcome.details["amount_intervals"] = {key: (round(low), round(high)) for key, (low, high) in ranges}
+    outcome.explanations.append(_table(outcome, [options[index] for index in np.argsort(-centre, kind="stable")]))
+    if ballots.evidence[ballots.ranked_lengths > 0].sum() < FEW_BALLOTS:
+        message = "With so few ballots the ranges are too narrow: they allow only for views that someone has voiced."
+        outcome.notes.append(Note("few-ballots", message))
+    return outcome
+
+
+def check_settings(options: Sequence[str], rule: str, redraws: int, **money: Any) -> None:
+    (check if rule == "fair-shares" else check_if_asked)(options, **money)
+
+
+def _reweighted(ballots: Profile, redraws: int) -> Iterator[Vector]:
+    random = np.random.default_rng(0)
+    return (random.gamma(ballots.counts) * ballots.weights for _ in range(redraws))
+
+
+def _redrawn_layers(ballots: Profile, totals: Totals, redraws: int) -> Iterator[Iterator[Layer]]:
+    """The chain needs only sums over ballots, so all the draws are one matrix product."""
+    random, size = np.random.default_rng(0), len(ballots.options)
+    by_points = ballots.shape == "points"
+    sums = np.zeros((redraws, size if by_points else size * size))
+    step = CHUNK_CELLS // max(sums.shape)
+    for first in range(0, len(ballots), step):
+        chunk = ballots.take(np.arange(first, min(first + step, len(ballots))))
+        votes = random.gamma(chunk.counts, size=(redraws, len(chunk))) * chunk.weights
+        sums += votes @ (_point_shares(chunk) if by_points else _wins(chunk))
+    return (point_layers(row) if by_points else chain_layers(row.reshape(size, size), totals.compared) for row in sums)
+
+
+def _point_shares(ballots: Profile) -> Vector:
+    points = np.zeros((len(ballots), len(ballots.options)))
+    points[np.repeat(np.arange(len(ballots)), ballots.lengths), ballots.items] = ballots.values
+    spent = np.nansum(points, axis=1, keepdims=True)
+    return np.nan_to_num(points) / np.where(spent > 0, spent, 1)
+
+
+def _wins(ballots: Profile) -> NDArray[Any]:
+    """Rows × ordered pairs: what each ballot adds to `Totals.wins`."""
+    tiers = ballots.tier_matrix()
+    if ballots.unranked == "last":
+        tiers[tiers == UNRANKED] = len(ballots.options)
+    upper, lower = tiers[:, :, None], tiers[:, None, :]
+    wins = (upper >= 0) & (upper < lower)
+    if ballots.shape == "pairs":
+        wins = wins + ((upper == 0) & (lower == 0) & ~np.eye(len(ballots.options), dtype=bool)) / 2
+    return wins.reshape(len(ballots), -1)
+
+
+def _alike(totals: Totals, centre: Vector, pot: Pot | None) -> list[list[int]]:
+    """Options with the same record, whose draws are pooled so that sampling noise cannot separate them."""
+    columns = [centre, np.sort(totals.pairwise), np.sort(totals.pairwise.T), *([pot.floors, pot.caps] if pot else [])]
+    kinds = np.unique(np.column_stack(columns).round(totals.decimals), axis=0, return_inverse=True)[1].ravel()
+    return [np.flatnonzero(kinds == kind).tolist() for kind in kinds]
+
+
+def _intervals(options: Sequence[str], samples: Vector, alike: list[list[int]]) -> dict[str, tuple[float, float]]:
+    ends = (np.quantile(samples[:, pooled], [0.05, 0.95]).tolist() for pooled in alike)
+    return {key: (low, high) for key, (low, high) in zip(options, ends, strict=True)}
+
+
+def _table(outcome: Outcome, order: Sequence[str]) -> Table:
+    shares, amounts = outcome.intervals or {}, outcome.details.get("amount_intervals", {})
+    columns = [Column("Option", "option"), Column("Share from", "percent"), Column("Share to", "percent")]
+    columns += [Column("Amount from", "money"), Column("Amount to", "money")] if amounts else []
+    return Table("Likely ranges", columns, [(key, *shares[key], *amounts.get(key, ())) for key in order], CAPTION)
+
+
+METHOD = Method(
+    name="share-intervals",
+    title="Ranges of the shares",
+    summary="Shows how far each share and amount might move with other voters like these.",
+    run=run,
+    shapes=("ranking", "pairs", "points"),
+    max_options=MAX_OPTIONS,
+    settings=(
+        *SETTINGS,
+        Setting("rule", "Whose shares the ranges are for.", "markov", ("markov", "fair-shares")),
+        Setting("redraws", "How many times the ballots are reweighted.", 400, parse=whole_number(10, 2_000)),
+    ),
+    picks="nothing",
+    sees_uncompared=True,
+    check=check_settings,
+)
