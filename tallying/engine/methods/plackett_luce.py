@@ -6,20 +6,26 @@ from typing import Any
 import numpy as np
 from scipy.special import logsumexp, softmax
 
+from tallying.engine.errors import CountError
 from tallying.engine.models.estimates import SETTINGS, Scale, estimate_by, predict
 from tallying.engine.models.observations import Observations, Vector
 from tallying.engine.models.peaks import Peak
 from tallying.engine.models.plackett_luce import PlackettLuce
+from tallying.engine.models.tournament import FIXTURES, Fixtures, add_tournament, check_fixtures
 from tallying.engine.outcome import Outcome
 from tallying.engine.profile import MAX_OPTIONS, Profile
 from tallying.engine.registry import Context, Method
 from tallying.engine.totals import MAX_OPTIONS_IN_GRIDS
 
 
-def run(profile: Profile, context: Context, **settings: Any) -> Outcome:
+def run(profile: Profile, context: Context, fixtures: Fixtures, **settings: Any) -> Outcome:
+    if fixtures and profile.shape != "pairs":
+        raise CountError("A forecast from fixtures needs match results, and these ballots are not pairs.")
     observed = Observations.of(profile)
     outcome, _, posterior = estimate_by(PlackettLuce(observed), WEIGHTS, context.previous, **settings)
-    if posterior and len(observed.options) <= MAX_OPTIONS_IN_GRIDS:
+    if posterior and profile.shape == "pairs":
+        add_tournament(outcome, posterior, profile, fixtures)
+    elif posterior and len(observed.options) <= MAX_OPTIONS_IN_GRIDS:
         predict(outcome, posterior, np.array([outcome.scores[key] for key in observed.options]))
     return outcome
 
@@ -44,7 +50,8 @@ METHOD = Method(
     summary="Estimates each option's strength, with a margin of error and its chance of truly being the best.",
     run=run,
     max_options=MAX_OPTIONS,
-    settings=SETTINGS,
+    settings=(*SETTINGS, FIXTURES),
+    check=check_fixtures,
     score_title="Strength",
     score_style="percent",
 )

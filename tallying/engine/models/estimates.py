@@ -56,7 +56,11 @@ class Posterior:
 
     def shares_of_first(self, utilities: Vector) -> Vector:
         firsts = np.bincount(utilities.argmax(axis=0), minlength=len(utilities)) / utilities.shape[1]
-        return evened(firsts, self.likeness.alike)
+        return self.evened(firsts)
+
+    def evened(self, by_option: Vector) -> Vector:
+        """Exactly equal for options that are alike."""
+        return evened(by_option, self.likeness.alike)
 
 
 class Estimate(NamedTuple):
@@ -137,7 +141,7 @@ def _from_posterior(peaks: list[Peak], scale: Scale, top_k: int) -> Estimate:
     expected = np.array([scale.expected(peak) for peak in peaks])
     guide = evened(expected[0] if len(peaks) == 1 else _mixed(expected, peak_shares(peaks), scale), likeness.level)
     outcome = _ranked(options, in_order_of(guide, scale.utilities(scores.mean(axis=1))), scale)
-    intervals = evened(np.quantile(scores, [0.05, 0.95], axis=1).T, likeness.alike)
+    intervals = posterior.evened(np.quantile(scores, [0.05, 0.95], axis=1).T)
     outcome.intervals = _best_first(options, list(map(tuple, intervals.tolist())), outcome.ranking)
     outcome.p_best = _best_first(options, posterior.shares_of_first(posterior.utilities).tolist(), outcome.ranking)
     outcome.details["prior_sd"] = float(np.median(posterior.draws.prior_sds))
@@ -162,8 +166,8 @@ def _decide(outcome: Outcome, posterior: Posterior, top_k: int) -> None:
     cells = np.argsort(-utilities, axis=0) * size + np.arange(size)[:, None]
     places = np.bincount(cells.ravel(), minlength=size**2).reshape(size, size) / utilities.shape[1]
     above = np.array([np.count_nonzero(row > utilities, axis=1) for row in utilities]) / utilities.shape[1]
-    regret = evened((utilities.max(axis=0) - utilities).mean(axis=1), likeness.alike)
-    belief = Belief(observed.options, evened(places, likeness.alike), likeness.by_pair(above), regret)
+    regret = posterior.evened((utilities.max(axis=0) - utilities).mean(axis=1))
+    belief = Belief(observed.options, posterior.evened(places), likeness.by_pair(above), regret)
     add_decisions(outcome, belief, top_k)
 
 

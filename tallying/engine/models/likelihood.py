@@ -46,16 +46,20 @@ class Likelihood(ABC):
     def voters(self, points: Vector, rng: np.random.Generator) -> Vector:
         """Options × points: the utilities that one voter draws at each point."""
 
-    def allows(self, point: Vector) -> bool:
-        """Whether the point lies clear of any limit that the model sets."""
-        return True
+    def restraint(self, points: Vector) -> tuple[Vector, Vector]:
+        """A penalty for passing the model's limits, and its gradient. Within them, both are zero."""
+        return np.zeros(points.shape[1]), np.zeros(points.shape)
+
+    def refined(self) -> Self:
+        """The same likelihood at the precision for reporting, where fitting gets by with less."""
+        return self
 
     def on(self, observed: Observations) -> Self:
         return type(self)(observed)
 
     def evaluate(self, points: Vector, *, gradient: bool = True) -> tuple[Vector, Vector]:
-        """The log-likelihood at each point, and its gradient there."""
-        values, slopes = np.zeros(points.shape[1]), np.zeros(points.shape)
+        """The log-likelihood at each point, with any `restraint`, and its gradient there."""
+        values, slopes = self.restraint(points)
         step = max(1, int(BATCH_WORK / self.work))
         for first in range(0, len(values), step):
             batch = slice(first, first + step)
@@ -65,7 +69,8 @@ class Likelihood(ABC):
         return values, slopes
 
     def log_likelihood(self, point: Vector) -> float:
-        return float(self.evaluate(point[:, None], gradient=False)[0][0])
+        terms = self.refined().terms(point[:, None], gradient=False)
+        return float(sum(evidence @ logs[:, 0] for _, evidence, logs, _ in terms))
 
     @cached_property
     def abridged(self) -> Self:

@@ -107,6 +107,15 @@ class Observations:
                 groups[part.items.shape[1], part.above_rest].append(reweighted.take(kept))
         return replace(self, rankings=[part for group in groups.values() for part in _padded(group, len(self.options))])
 
+    def sampled(self, share: float) -> "Observations":
+        """As `thinned`, but with the evidence scaled down to what the sample is worth."""
+        kept = self.thinned(share)
+        before, after = (sum(part.evidence @ part.evidence for part in each.rankings) for each in (self, kept))
+        worth = 1 / (1 + max(after - before, 0) / self.ballots)
+        rankings = [part._replace(evidence=part.evidence * worth) for part in kept.rankings]
+        pairs = self.pairs._replace(evidence=self.pairs.evidence * worth)
+        return replace(self, pairs=pairs, rankings=rankings, ballots=self.ballots * worth)
+
 
 def _pairs(block: Block, evidence: Vector, *, draws: bool) -> list[Pairs]:
     first, second = block.items.T

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from tallying.engine.models.ascent import climb
-from tallying.engine.models.likelihood import Likelihood
+from tallying.engine.models.likelihood import Likelihood, ranked_by
 from tallying.engine.models.observations import Indices, Observations, Vector
 from tallying.engine.profile import Profile
 
@@ -110,17 +110,28 @@ class Fit:
     converged: bool
 
     @property
+    def options(self) -> tuple[str, ...]:
+        """In the order of their keys, as the parameters are."""
+        return self.likelihood.observed.options
+
+    @property
     def parameters(self) -> int:
         """Each kind of parameter is free but for its mean."""
         return self.likelihood.size - self.likelihood.size // self.likelihood.options
 
     def log_likelihoods(self, profile: Profile) -> Vector:
         """The log-probability of one ballot of each row, over the same options."""
-        observed = Observations.by_row(profile, self.likelihood.observed.options, np.ones(len(profile)))
+        observed = Observations.by_row(profile, self.options, np.ones(len(profile)))
         logs = np.zeros(len(profile))
-        for rows, shares, values, _ in self.likelihood.on(observed).terms(self.point[:, None], gradient=False):
+        for rows, shares, values, _ in (
+            self.likelihood.on(observed).refined().terms(self.point[:, None], gradient=False)
+        ):
             logs += np.bincount(rows, shares * values[:, 0], len(profile))
         return logs
+
+    def sample(self, ballots: int, rng: np.random.Generator) -> Indices:
+        """Complete rankings, as ballots × places, of indices into `options`."""
+        return ranked_by(self.likelihood.voters(np.tile(self.point[:, None], ballots), rng))
 
 
 def prior_precision(likelihood: Likelihood, prior_sd: float) -> Vector:
@@ -136,7 +147,7 @@ def maximum_likelihood(likelihood: Likelihood, start: Vector | None = None) -> F
     finite = not strong_groups(likelihood.observed).any()
     precision = np.zeros(likelihood.size) if finite else prior_precision(likelihood, FAINT_SD)
     point, converged = _top(likelihood, precision, start)
-    return Fit(likelihood, point, finite and likelihood.allows(point), converged)
+    return Fit(likelihood, point, finite and not likelihood.restraint(point[:, None])[0].any(), converged)
 
 
 def find_peak(likelihood: Likelihood, prior_sd: float | None, start: Vector | None = None) -> Peak:

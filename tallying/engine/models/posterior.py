@@ -1,4 +1,4 @@
-"""Draws from a utility model's posterior: the normal curve at its peak, corrected where that matters and can be afforded."""
+"""Draws from a utility model's posterior: the normal curve at its peak, corrected where needed and affordable."""
 
 import math
 from dataclasses import dataclass
@@ -14,8 +14,8 @@ SEED = 0
 MOST_DRAWS, FEWEST_DRAWS = 40_000, 2_000
 MOST_NUMBERS = 8_000_000
 IMPORTANCE_WORK, HAMILTONIAN_WORK = 12_000_000, 50_000_000
-ENOUGH_DRAWS = 1_000
-# The normal curve is off by about a third of this, in standard deviations, where a utility is known this closely.
+ENOUGH_DRAWS, ATTEMPTS = 1_000, 3
+# The normal curve's skew shrinks with a utility's standard deviation: negligible at the first, felt at the last.
 EXACT_SD, ROUGH_SD = 0.1, 0.6
 ROUNDS, DISCARDED, LEAPS = 14, 4, 4
 FEWEST_CHAINS, MOST_CHAINS = 100, 400
@@ -67,21 +67,36 @@ class _Sampler:
         return Draws(points, self._prior_sds(shared), diagnostics)
 
     def importance(self, draws: int) -> Draws:
-        """Proposes from Student's t, whose tails cover a posterior that the ballots bound on one side only."""
-        shared, freedom = self._share_out(draws), 4 + 2 * self.size
-        points, log_weights = [], []
+        """Where the first proposals fit badly, tries again with the mean and spread that they found."""
+        shared = self._share_out(draws)
+        centre, shape = np.zeros((self.size, 1)), np.eye(self.size)
+        for _ in range(ATTEMPTS):
+            noise, points, weights = self._propose(shared, centre, shape)
+            effective = 1 / (weights @ weights)
+            if not self.size / 2 < effective < len(weights) / 3:
+                break
+            centre = noise @ weights[:, None]
+            trust = effective / (effective + self.size**2)
+            covariance = trust * (noise - centre) * weights @ (noise - centre).T + (1 - trust) * shape @ shape
+            variances, axes = np.linalg.eigh(covariance)
+            shape = axes * np.sqrt(variances) @ axes.T
+        kept = np.searchsorted(np.cumsum(weights), (np.arange(len(weights)) + 0.5) / len(weights))
+        diagnostics: dict[str, Any] = {"sampler": "importance", "draws": len(kept), "effective_draws": round(effective)}
+        diagnostics["converged"] = bool(effective >= ENOUGH_DRAWS)
+        return Draws(points[:, kept], self._prior_sds(shared)[kept], diagnostics)
+
+    def _propose(self, shared: list[tuple[Peak, int]], centre: Vector, shape: Vector) -> tuple[Vector, Vector, Vector]:
+        """Noise, points and weights. The tails of Student's t cover a posterior that is bounded on one side only."""
+        freedom = 4 + 2 * self.size
+        noises, points, log_weights = [], [], []
         for peak, pairs in shared:
-            noise = self._noise(pairs) / np.tile(np.sqrt(self.rng.chisquare(freedom, pairs) / freedom), 2)
-            proposed = -(freedom + self.size) / 2 * np.log1p((noise**2).sum(axis=0) / freedom)
-            points.append(peak.spread(noise))
+            plain = self._noise(pairs) / np.tile(np.sqrt(self.rng.chisquare(freedom, pairs) / freedom), 2)
+            proposed = -(freedom + self.size) / 2 * np.log1p((plain**2).sum(axis=0) / freedom)
+            noises.append(centre + shape @ plain)
+            points.append(peak.spread(noises[-1]))
             density = peak.log_density(points[-1], gradient=False)[0]
             log_weights.append(density + peak.log_volume - proposed - math.log(pairs))
-        weights = softmax(np.concatenate(log_weights))
-        effective = 1 / (weights @ weights)
-        kept = np.searchsorted(np.cumsum(weights), (np.arange(len(weights)) + 0.5) / len(weights))
-        diagnostics = {"sampler": "importance", "draws": len(kept), "effective_draws": round(effective)}
-        diagnostics["converged"] = bool(effective >= ENOUGH_DRAWS)
-        return Draws(np.hstack(points)[:, kept], self._prior_sds(shared)[kept], diagnostics)
+        return np.hstack(noises), np.hstack(points), softmax(np.concatenate(log_weights))
 
     def hamiltonian(self, chains: int) -> Draws:
         """Many short chains that start from the normal curve, for posteriors with too many dimensions to reweight."""
@@ -98,8 +113,7 @@ class _Sampler:
 
     def _chains(self, peak: Peak, pairs: int) -> tuple[Vector, int]:
         """Rounds × parameters × chains, and how many of those moves were accepted."""
-        position = self._noise(pairs)
-        density, slope = peak.log_density(peak.spread(position))
+        position, density, slope = self._starts(peak, pairs)
         visited, accepted, stride = [], 0, 0.4
         for turn in range(ROUNDS):
             momentum = self.rng.standard_normal(position.shape)[self.streams]
@@ -120,6 +134,16 @@ class _Sampler:
                 visited.append(peak.spread(position))
                 accepted += int(moves.sum())
         return np.array(visited), accepted
+
+    def _starts(self, peak: Peak, pairs: int) -> tuple[Vector, Vector, Vector]:
+        """Noise, density and slope. A start that the ballots rule out would never move, so it is drawn inwards."""
+        position = self._noise(pairs)
+        floor = peak.log_density(peak.point[:, None], gradient=False)[0] - 0.6 * self.size - 3 * math.sqrt(self.size)
+        density, slope = peak.log_density(peak.spread(position))
+        while (stranded := density < floor).any():
+            position[:, stranded] *= 0.7
+            density[stranded], slope[:, stranded] = peak.log_density(peak.spread(position[:, stranded]))
+        return position, density, slope
 
     def _share_out(self, draws: int) -> list[tuple[Peak, int]]:
         """How many mirrored pairs of draws each peak gets."""

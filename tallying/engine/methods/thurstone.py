@@ -1,0 +1,58 @@
+"""Each option's mean utility in the normal random utility model."""
+
+from typing import Any
+
+from tallying.engine.models.estimates import SETTINGS, Scale, estimate_by, predict
+from tallying.engine.models.observations import Observations
+from tallying.engine.models.thurstone import MODELS, affordable
+from tallying.engine.outcome import Column, Note, Outcome, Table
+from tallying.engine.profile import Profile
+from tallying.engine.registry import Context, Method
+from tallying.engine.settings import Setting
+
+MEANS = Scale(
+    scores=lambda utilities: utilities - utilities.mean(axis=0),
+    utilities=lambda means: means,
+    expected=lambda peak: peak.point[: peak.likelihood.options],
+)
+
+
+def run(profile: Profile, context: Context, variances: str, **settings: Any) -> Outcome:
+    everything = Observations.of(profile)
+    observed = affordable(everything)
+    model = MODELS[variances](observed)
+    outcome, point, posterior = estimate_by(model, MEANS, context.previous, **settings)
+    if observed is not everything:
+        message = "There are too many different ballots to integrate them all, so this rests on a sample of them."
+        outcome.notes.append(Note("sampled-ballots", message))
+    if variances == "free":
+        points = posterior.draws.points if posterior else point[:, None]
+        sds = model.sds(points).mean(axis=1)
+        _add_sds(
+            outcome, dict(zip(observed.options, (posterior.evened(sds) if posterior else sds).tolist(), strict=True))
+        )
+    if posterior:
+        predict(outcome, posterior)
+    return outcome
+
+
+def _add_sds(outcome: Outcome, sds: dict[str, float]) -> None:
+    outcome.details["sds"] = {key: sds[key] for key in outcome.scores}
+    columns = [Column("Option", "option"), Column("Mean utility"), Column("Standard deviation")]
+    rows = [[key, score, sds[key]] for key, score in outcome.scores.items()]
+    caption = "The larger an option's standard deviation, the more voters disagree about it."
+    outcome.explanations.append(Table("How divisive each option is", columns, rows, caption))
+
+
+METHOD = Method(
+    name="thurstone",
+    title="Normal random utility",
+    summary="Estimates how much voters like each option on average and, if asked, how much they disagree about it.",
+    run=run,
+    max_options=100,
+    settings=(
+        Setting("variances", "Whether voters disagree equally about every option.", "equal", choices=tuple(MODELS)),
+        *SETTINGS,
+    ),
+    score_title="Mean utility",
+)

@@ -1,0 +1,193 @@
+"""Normal random utility: each voter draws a utility for each option from its own normal curve, and ranks by them.
+
+The parameters are the means and, with free variances, the logarithms of the standard deviations, whose mean is zero.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import groupby
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import log_ndtr, ndtr
+
+from tallying.engine.models.likelihood import Likelihood, Term, ranked_by, sum_by
+from tallying.engine.models.observations import PADDING, Indices, Observations, Rankings, Vector
+from tallying.engine.models.order_integral import Chains, Curves, Tier
+from tallying.engine.models.peaks import Fit, maximum_likelihood
+from tallying.engine.profile import Profile
+
+REACH = 5.5  # standard deviations beyond each mean
+MOST_NODES = 1_000
+CHAIN_ENTRIES = 4_000
+# Few ballots can drive a standard deviation to zero, so one that leaves this factor of the rest meets a stiff spring.
+LOG_SD_LIMIT = math.log(5)
+STIFFNESS = 10.0
+FINE = 3
+MOST_CELLS = 50_000_000
+
+
+def fit_mle(profile: Profile, variances: str = "equal") -> Fit:
+    return maximum_likelihood(MODELS[variances](affordable(Observations.of(profile))))
+
+
+def affordable(observed: Observations) -> Observations:
+    """All the ballots or, past MOST_CELLS, a sample that counts as no more evidence than it is."""
+    nodes = (2 * REACH + 2) / _spacing(observed)
+    share = MOST_CELLS / max(nodes * sum(np.count_nonzero(part.tiers != PADDING) for part in observed.rankings), 1)
+    return observed if share >= 1 else observed.sampled(share)
+
+
+def sample(means: ArrayLike, sds: ArrayLike, ballots: int, rng: np.random.Generator) -> Indices:
+    """Complete rankings, as ballots × places."""
+    return ranked_by(rng.normal(means, sds, (ballots, np.size(means))).T)
+
+
+def order_probability(means: ArrayLike, sds: ArrayLike, tiers: Sequence[Sequence[int]]) -> float:
+    """The chance that a voter puts these options, given by index, in these tiers."""
+    centres, spreads = (np.asarray(each, np.float64)[:, None] for each in (means, sds))
+    grid = _Grid(centres, spreads, 0.05 / len(centres), 10 * MOST_NODES)
+    return math.exp(grid.integrate(Chains([list(map(tuple, tiers))], len(centres)), None)[0][0, 0])
+
+
+class EqualVariances(Likelihood):
+    """Thurstone's Case V: every standard deviation is 1."""
+
+    fineness = 1
+
+    def refined(self) -> Self:
+        finer = self.on(self.observed)
+        finer.fineness = FINE
+        return finer
+
+    def sds(self, points: Vector) -> Vector:
+        return np.ones(points.shape)
+
+    def _in_parameters(self, by_mean: Vector, by_log_sd: Vector) -> Vector:
+        return by_mean
+
+    @cached_property
+    def _chains(self) -> list[tuple[Indices, Vector, Chains]]:
+        """Sorted, so that ballots that begin alike are integrated together."""
+        ballots = sorted(ballot for part in self.observed.rankings for ballot in _as_tiers(part, self.options))
+        batches = np.cumsum([len(tiers) for tiers, _, _ in ballots]) // CHAIN_ENTRIES
+        found = []
+        for _, batch in groupby(zip(batches, ballots, strict=True), lambda pair: pair[0]):
+            tiers, rows, evidence = zip(*(ballot for _, ballot in batch), strict=True)
+            found.append((np.array(rows), np.array(evidence), Chains(tiers, self.options)))
+        return found
+
+    @cached_property
+    def _spacing(self) -> float:
+        return _spacing(self.observed) / self.fineness
+
+    @cached_property
+    def work(self) -> float:
+        curves = sum(chains.curves for _, _, chains in self._chains)
+        nodes = (2 * REACH + 2) / self._spacing * self.size / self.options
+        return self.size + 3 * len(self.observed.pairs.rows) + bool(curves) * nodes * (curves / 2 + 3 * self.options)
+
+    def terms(self, points: Vector, *, gradient: bool) -> Iterator[Term]:
+        means, sds = points[: self.options], self.sds(points)
+        if len(self.observed.pairs.rows):
+            yield self._pair_term(means, sds, gradient=gradient)
+        if self._chains:
+            grid = _Grid(means, sds, self._spacing, MOST_NODES * self.fineness)
+            for rows, evidence, chains in self._chains:
+                logs, slopes = grid.integrate(chains, evidence if gradient else None)
+                yield rows, evidence, logs, self._in_parameters(*slopes) if slopes else 0.0
+
+    def _pair_term(self, means: Vector, sds: Vector, *, gradient: bool) -> Term:
+        rows, evidence, winners, losers = self.observed.pairs
+        spreads = np.hypot(sds[winners], sds[losers])
+        leads = (means[winners] - means[losers]) / spreads
+        logs = log_ndtr(leads)
+        if not gradient:
+            return rows, evidence, logs, 0.0
+        pulls = evidence[:, None] * np.exp(-(leads**2) / 2 - logs) / (math.sqrt(2 * math.pi) * spreads)
+        by_mean = sum_by(winners, pulls, self.options) - sum_by(losers, pulls, self.options)
+        narrowing = sum(sum_by(side, pulls * leads / spreads, self.options) for side in (winners, losers))
+        return rows, evidence, logs, self._in_parameters(by_mean, -narrowing * sds**2)
+
+    def curvature(self, point: Vector) -> Vector:
+        return np.resize(self.observed.appearances / 2 + self.observed.ballots / (10 * self.options), self.size)
+
+    def chances(self, points: Vector) -> Vector:
+        means, sds = points[: self.options], self.sds(points)
+        return np.array([ndtr((a - means) / np.hypot(sd, sds)).mean(axis=1) for a, sd in zip(means, sds, strict=True)])
+
+    def voters(self, points: Vector, rng: np.random.Generator) -> Vector:
+        return rng.normal(points[: self.options], self.sds(points))
+
+
+class FreeVariances(EqualVariances):
+    def __init__(self, observed: Observations) -> None:
+        super().__init__(observed)
+        self.size = 2 * self.options
+
+    def sds(self, points: Vector) -> Vector:
+        return np.exp(self._log_sds(points))
+
+    def _log_sds(self, points: Vector) -> Vector:
+        logs = points[self.options :]
+        return np.clip(logs - logs.mean(axis=0), -10, 10)
+
+    def _in_parameters(self, by_mean: Vector, by_log_sd: Vector) -> Vector:
+        return np.vstack([by_mean, by_log_sd - by_log_sd.mean(axis=0)])
+
+    def restraint(self, points: Vector) -> tuple[Vector, Vector]:
+        logs = self._log_sds(points)
+        excess = logs - np.clip(logs, -LOG_SD_LIMIT, LOG_SD_LIMIT)
+        stiffness = STIFFNESS * max(self.observed.ballots, 1)
+        slopes = self._in_parameters(np.zeros(logs.shape), -3 * stiffness * excess * np.abs(excess))
+        return -stiffness * (np.abs(excess) ** 3).sum(axis=0), slopes
+
+
+MODELS = {"equal": EqualVariances, "free": FreeVariances}
+
+
+class _Grid:
+    """Evenly spaced utilities, high to low, for each point. Every other node makes a second, coarser grid."""
+
+    def __init__(self, means: Vector, sds: Vector, spacing: float, most_nodes: int) -> None:
+        high, low = (means + REACH * sds).max(axis=0), (means - REACH * sds).min(axis=0)
+        wanted = np.median((high - low) / (spacing * sds.min(axis=0)))
+        steps = 2 * math.ceil(min(wanted, most_nodes) / 2)
+        self.sds, gaps = sds, (high - low) / steps
+        self.scores = (high - np.arange(steps + 1)[:, None] * gaps - means[:, None]) / sds[:, None]
+        self.fine = Curves.at(self.scores, np.log(gaps / sds)[:, None])
+        self.coarse = Curves(self.fine.density[:, ::2] + math.log(2), self.fine.below[:, ::2], self.fine.above[:, ::2])
+        self.heights = -(self.scores**2 + math.log(2 * math.pi)) / 2
+
+    def integrate(self, chains: Chains, evidence: Vector | None) -> tuple[Vector, tuple[Vector, Vector] | None]:
+        """Log-probabilities, and slopes in the means and log-sds. Richardson's step cancels the trapezoid's error."""
+        (fine, fine_slopes), (coarse, coarse_slopes) = (
+            chains.integrate(on, evidence) for on in (self.fine, self.coarse)
+        )
+        logs = np.minimum((4 * fine - coarse) / 3, 0)
+        if fine_slopes is None or coarse_slopes is None:
+            return logs, None
+        for slope, correction in zip(fine_slopes, coarse_slopes, strict=True):
+            slope *= 4 / 3
+            slope[:, ::2] -= correction / 3
+        density, below, above = fine_slopes
+        by_score = below * np.exp(self.heights - self.fine.below) - above * np.exp(self.heights - self.fine.above)
+        by_score -= density * self.scores
+        return logs, (-by_score.sum(axis=1) / self.sds, -(by_score * self.scores + density).sum(axis=1))
+
+
+def _spacing(observed: Observations) -> float:
+    """In standard deviations. The longer the ranking, the closer its neighbours lie."""
+    return min(0.2, 1.2 / max((part.items.shape[1] for part in observed.rankings), default=2))
+
+
+def _as_tiers(part: Rankings, options: int) -> Iterator[tuple[list[Tier], int, float]]:
+    every = frozenset(range(options))
+    for row, evidence, items, marks in zip(
+        *(column.tolist() for column in (part.rows, part.evidence, part.items, part.tiers)), strict=True
+    ):
+        groups = groupby(zip(marks, items, strict=True), lambda entry: entry[0])
+        tiers = [tuple(sorted(item for _, item in group)) for mark, group in groups if mark != PADDING]
+        yield [*tiers, tuple(sorted(every.difference(items)))] if part.above_rest else tiers, row, evidence

@@ -1,0 +1,117 @@
+"""What the Bradley-Terry posterior says about matches still to be played."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from tallying.engine.decisions import place_matrix
+from tallying.engine.errors import CountError
+from tallying.engine.models.estimates import Posterior, unbeaten
+from tallying.engine.models.likeness import evened, labels
+from tallying.engine.models.observations import Indices, Vector
+from tallying.engine.models.posterior import SEED
+from tallying.engine.outcome import Matrix, Note, Outcome, listed
+from tallying.engine.outlook import by_pair
+from tallying.engine.profile import Profile
+from tallying.engine.settings import Setting
+from tallying.engine.totals import DECIMALS, MAX_OPTIONS_IN_GRIDS, Totals
+
+Fixtures = Sequence[tuple[str, str]]
+
+MAX_FIXTURES = 10_000
+SEASONS = 20_000
+
+
+def _read_fixtures(value: Any) -> Fixtures:
+    if isinstance(value, str):
+        value = [[key.strip() for key in part.split(":")] for part in value.split(",") if part.strip()]
+    listing = list | tuple
+    if not isinstance(value, listing) or not all(
+        isinstance(pair, listing) and len(pair) == 2 and all(isinstance(key, str) for key in pair) for pair in value
+    ):
+        raise ValueError("pairs of options, written as a:b,c:d")
+    if len(value) > MAX_FIXTURES:
+        raise ValueError(f"at most {MAX_FIXTURES:,} matches")
+    return [(first, second) for first, second in value]
+
+
+FIXTURES = Setting("fixtures", "The matches still to be played, to forecast the final table.", (), parse=_read_fixtures)
+
+
+def check_fixtures(options: Sequence[str], fixtures: Fixtures, estimate: str, **_: Any) -> None:
+    if not fixtures:
+        return
+    if estimate != "posterior":
+        raise CountError(f"A forecast from fixtures needs estimate=posterior, not {estimate}.")
+    if len(options) > MAX_OPTIONS_IN_GRIDS:
+        raise CountError(f"A forecast takes at most {MAX_OPTIONS_IN_GRIDS} teams, and there are {len(options):,}.")
+    if unknown := sorted({key for pair in fixtures for key in pair}.difference(options)):
+        raise CountError(f"The fixtures name {listed(unknown)}, but there is no such option.")
+    if alone := [first for first, second in fixtures if first == second]:
+        raise CountError(f"A fixture sets “{alone[0]}” against itself.")
+
+
+def add_tournament(outcome: Outcome, posterior: Posterior, profile: Profile, fixtures: Fixtures) -> None:
+    observed = posterior.likelihood.observed
+    if leaders := unbeaten(observed):
+        message = (
+            f"No other team has beaten or held {listed(leaders)}. The results alone put no limit on that lead, "
+            "so its size rests on how far apart teams are expected to be."
+        )
+        outcome.notes.append(Note("unbeaten", message))
+    if len(observed.options) > MAX_OPTIONS_IN_GRIDS:
+        return
+    keys, odds = list(outcome.scores), posterior.chances()
+    order = [observed.options.index(key) for key in keys]
+    outcome.details["odds"] = by_pair(keys, odds := odds[np.ix_(order, order)])
+    caption = "The chance that the team in the row beats the team in the column. A draw counts as half a win."
+    outcome.explanations.append(Matrix("Odds for any pairing", keys, odds, style="percent", caption=caption))
+    if fixtures:
+        outcome.details["forecast"] = forecast = _forecast(posterior, profile, fixtures)
+        caption = "Each team's chance of each final place, by wins. Teams that finish level share their places."
+        outcome.explanations.append(place_matrix("Forecast of the final table", forecast, caption))
+
+
+def _forecast(posterior: Posterior, profile: Profile, fixtures: Fixtures) -> dict[str, list[float]]:
+    """Plays out the fixtures once for each posterior draw. A team yet to play takes its strength from the prior."""
+    played = posterior.likelihood.observed.options
+    teams = [*played, *sorted({key for pair in fixtures for key in pair}.difference(played))]
+    matches = Counter(tuple(sorted(map(teams.index, pair))) for pair in fixtures)
+    rng, seasons = np.random.default_rng(SEED), np.linspace(0, posterior.utilities.shape[1] - 1, SEASONS).astype(int)
+    newcomers = rng.standard_normal((len(teams) - len(played), SEASONS)) * posterior.draws.prior_sds[seasons]
+    strengths = np.vstack([posterior.utilities[:, seasons], newcomers])
+    so_far = Totals.of(profile.select(teams)).wins.sum(axis=1).round(DECIMALS)
+    wins = np.tile(so_far[:, None], SEASONS)
+    for (first, second), games in sorted(matches.items()):
+        won = rng.binomial(games, expit(strengths[first] - strengths[second]))
+        wins[first] += won
+        wins[second] += games - won
+    known = np.pad(posterior.likeness.alike + 1, (0, len(teams) - len(played)))
+    places = evened(_shared_places(wins), _same_prospects(labels(so_far, 0, known), matches))
+    return {teams[team]: places[team].tolist() for team in np.argsort(places @ np.arange(len(teams)), kind="stable")}
+
+
+def _shared_places(wins: Vector) -> Vector:
+    """Teams × places, from teams × seasons."""
+    size, places = len(wins), []
+    for own in wins:
+        first, level = (wins > own).sum(axis=0), (wins == own).sum(axis=0)
+        changes = np.bincount(first, 1 / level, size + 1) - np.bincount(first + level, 1 / level, size + 1)
+        places.append(changes.cumsum()[:-1] / wins.shape[1])
+    return np.where(np.array(places) < 1e-12, 0, np.minimum(places, 1))
+
+
+def _same_prospects(groups: Indices, matches: Counter[tuple[int, ...]]) -> Indices:
+    """Splits groups of like teams until those in each group also have like opponents to come."""
+    games = np.zeros((len(groups), len(groups)))
+    for (first, second), count in matches.items():
+        games[first, second] = games[second, first] = count
+    while True:
+        opponents = games @ np.eye(groups.max() + 1)[groups]
+        finer = np.unique(np.column_stack([groups, opponents]), axis=0, return_inverse=True)[1].ravel()
+        if finer.max() == groups.max():
+            return groups
+        groups = finer
