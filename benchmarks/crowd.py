@@ -9,6 +9,7 @@ import argparse
 import csv
 import resource
 from dataclasses import replace
+from functools import partial
 
 import choix
 import evalica
@@ -199,12 +200,8 @@ def savings(report, seeds):
         ("full order", "B", tau, "order", 0.15),
         ("top ten", "A", top_ten, "top", 0.3),
     ):
-        runs = np.array(
-            [
-                [learning_curve(CROWDS[name], seed, measure, way, aim=aim) for seed in range(seeds)]
-                for way in (True, False)
-            ]
-        )
+        curve = partial(learning_curve, CROWDS[name], measure=measure, aim=aim)
+        runs = np.array([[curve(seed, chosen=way) for seed in range(seeds)] for way in (True, False)])
         chosen, random = runs[..., 0].mean(axis=1)
         # The last crossing counts, so that an early lucky peak saves nothing.
         lasting = np.minimum.accumulate(chosen[::-1])[::-1]
@@ -231,14 +228,21 @@ def stopping(report, seeds):
                 splits += [shared["progress"]["split_half"]] if items == ITEMS else []
     report.check(f"Random crowds: times settled in {looks} recounts, at the lowest target", settled, at_most=0)
     report.check("Random crowds on 100 items: highest split-half correlation", max(splits))
+    guessers = Recipe({"random": 50})
+    runs = [learning_curve(guessers, seed, top_ten, True, aim="top", target=0.5) for seed in range(seeds // 4 + 1)]
+    settled = np.array(runs)[..., 1]
+    report.check(f"Random crowds on chosen pairs: times settled in {settled.size} recounts", settled.sum(), at_most=0)
+
+
+def gold(report, seeds):
 
     taus = []
     for seed in range(seeds):
         crowd, truth, profile = simulate(Recipe({"careful": 15, "random": 5, "reversed": 30}), seed)
         answers = crowd.judge(np.array([1.0, -1.0]), crowd.random_tasks(2, 100, 2))
-        gold = Question("", answers, ["crowd"], gold=[["0"], ["1"]])
+        known = Question("", answers, ["crowd"], gold=[["0"], ["1"]])
         taus.append(
-            [tau(scores, truth) for scores in (column(recount(profile, golds=[gold]), profile), by_choix(profile))]
+            [tau(scores, truth) for scores in (column(recount(profile, golds=[known]), profile), by_choix(profile))]
         )
     report.check("Reversed majority, 100 gold answers: lowest tau", np.min(taus, axis=0)[0], at_least=0.7)
     report.check("Reversed majority: mean tau of choix", np.mean(taus, axis=0)[1])
@@ -260,7 +264,7 @@ def scale(report, _seeds):
     report.check("10,000 items: tau with every worker trusted", tau([plain[key] for key in profile.options], truth))
 
 
-SECTIONS = {each.__name__: each for each in (scale, accuracy, groups, reading, llmfao, savings, stopping)}
+SECTIONS = {each.__name__: each for each in (scale, accuracy, groups, reading, llmfao, savings, stopping, gold)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

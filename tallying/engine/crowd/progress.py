@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tallying.engine.crowd.choices import Flags, Floats
+from tallying.engine.crowd.choices import Flags, Floats, sums
 from tallying.engine.crowd.estimate import Belief, Estimate, deal, estimate
 from tallying.engine.crowd.judgments import Judgments
 from tallying.engine.crowd.uncertainty import as_independent
 
-MIN_SPLIT_HALF = 0.6
+# Low, because chosen tasks dwell on close calls: each half alone then knows much less than the two together.
+MIN_SPLIT_HALF = 0.4
 MIN_AGREEMENT = math.log(1000)  # with a handful of items, two random halves often correlate by luck
 MIN_DIRECTION = math.log(10)
 MAX_DRAWS = 200
@@ -99,12 +100,15 @@ def split_half(judgments: Judgments, items: Flags) -> float | None:
     """The correlation between the scores from two halves of the workers; None without two workers.
 
     Each half judges its own workers. Classes from the whole crowd would make both halves echo its scores.
+    Items count by how often they were judged, since a search for the top rightly leaves the rest vague.
     """
     if judgments.counted.sum() < 2:
         return None
     half = deal(judgments, 2)[judgments.choices.worker]
     halves = (replace(judgments, choices=judgments.choices.where(half == side)) for side in (0, 1))
-    one, other = (estimate(each).belief.scores[items] for each in halves)
+    choices = judgments.choices
+    emphasis = np.sqrt(sums(choices.items, choices.weight[choices.rows], choices.size))
+    one, other = ((emphasis * estimate(each).belief.scores)[items] for each in halves)
     lengths = np.linalg.norm(one), np.linalg.norm(other)
     return float(one @ other / lengths[0] / lengths[1]) if min(lengths) > 1e-3 else 0.0
 
