@@ -43,10 +43,10 @@ def find_separator(source: Source) -> str:
     return (dialect and dialect.delimiter) or candidates[0]
 
 
-def delimited_rows(source: Source, separator: str) -> Iterator[Row]:
-    """The rows that are not empty, with their cells trimmed."""
+def delimited_rows(source: Source, separator: str, *, protected: bool = True) -> Iterator[Row]:
+    """The rows that are not empty, with cells trimmed. `protected` takes off the apostrophe that disarms a formula."""
     reader = csv.reader(chain(source.stream(), [END]), delimiter=separator, skipinitialspace=True)
-    line, protected = 1, b"'" in source.utf8
+    line, protected = 1, protected and b"'" in source.utf8
     try:
         for cells in reader:
             if cells and cells[-1].endswith(END):

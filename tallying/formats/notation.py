@@ -76,6 +76,11 @@ class Notation:
         text, hidden = hide_quoted(text)
         return self.index(split_ballot(text), hidden)
 
+    def read_list(self, text: str) -> list[int]:
+        """Names in no order of merit."""
+        text, hidden = hide_quoted(text)
+        return self.items(split_ballot(text.replace("|", ",")).names, hidden)
+
     def index(self, written: Written, hidden: Sequence[str]) -> tuple[list[int], Sequence[float]]:
         if written.names and written.scored is not self.scored:
             self._set_shape(written.scored)

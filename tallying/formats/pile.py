@@ -1,5 +1,6 @@
 """One question's options and ballots, gathered as a file is read."""
 
+import re
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -105,7 +106,10 @@ class Pile:
             raise FileError(f"The ballots hold more than the limit of {MAX_CELLS:,} choices.")
 
     def question(self, settings: Mapping[str, Any] = {}, labels: Mapping[str, str] = {}) -> Question:
-        profile = Profile.from_entries(
+        return stated_question(self.profile(), self.stated, settings, labels)
+
+    def profile(self) -> Profile:
+        return Profile.from_entries(
             self.options.names,
             self.lengths,
             self.items,
@@ -117,7 +121,6 @@ class Pile:
             unranked=self.source.setting(UNRANKED, self.stated.get("unranked")),
             shape=self.shape,
         )
-        return stated_question(profile, self.stated, settings, labels)
 
 
 def stated_question(
@@ -129,3 +132,12 @@ def stated_question(
 
 def named_tiers(ballot: Ballot, names: Sequence[str]) -> list[list[str]]:
     return [[names[item] for item in tier] for tier in ballot.tiers]
+
+
+def in_name_order(profile: Profile) -> Profile:
+    """For a table that has no order of options, so that the order of its rows does not matter."""
+    return profile.select(sorted(profile.options, key=_natural))
+
+
+def _natural(name: str) -> list[str]:
+    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", fold(name))]

@@ -8,17 +8,20 @@ from typing import Any
 import numpy as np
 
 from tallying.engine import Ballot, Election, Question
+from tallying.engine.names import fold
+from tallying.engine.outcome import listed
 from tallying.engine.settings import Setting, read_settings
-from tallying.formats.errors import FileError
+from tallying.formats.errors import FileError, quoted
 from tallying.formats.limits import MAX_BALLOTS
 from tallying.formats.numerals import write_number
 from tallying.formats.pile import UNRANKED, named_tiers
 from tallying.formats.registry import Format, all_formats, format_by_extension
 from tallying.formats.source import ENCODING, Skipped, Source
+from tallying.formats.workbooks import is_workbook
 
 BALLOTS_PREVIEWED = 5
 QUESTIONS_PREVIEWED = 100
-ZIP_SIGNATURE = b"PK\x03\x04"
+QUESTION = Setting("question", "The title or number of the one question to read, if the file has several.")
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class Reading:
     @property
     def settings(self) -> list[Setting]:
         """The settings that bear on a file of this format."""
-        return [_format_setting(), ENCODING, UNRANKED, *all_formats()[self.format].settings]
+        return [_format_setting(), ENCODING, UNRANKED, QUESTION, *all_formats()[self.format].settings]
 
     def preview(self) -> dict[str, Any]:
         questions = self.election.questions
@@ -64,6 +67,7 @@ def read(data: bytes, name: str, settings: Mapping[str, Any] = {}) -> Reading:
         chosen = _choose_format(source)
         election = chosen.read(source)
         source.line = None
+        election = _chosen_question(election, source.setting(QUESTION))
         _check(election)
     stem = PurePath(name).stem
     questions = [question if question.title else replace(question, title=stem) for question in election.questions]
@@ -73,7 +77,7 @@ def read(data: bytes, name: str, settings: Mapping[str, Any] = {}) -> Reading:
 
 def reader_settings() -> list[Setting]:
     own = {setting.name: setting for each in all_formats().values() for setting in each.settings}
-    return [_format_setting(), ENCODING, UNRANKED, *own.values()]
+    return [_format_setting(), ENCODING, UNRANKED, QUESTION, *own.values()]
 
 
 def _format_setting() -> Setting:
@@ -85,13 +89,23 @@ def _choose_format(source: Source) -> Format:
     if named := source.setting(_format_setting()):
         return formats[named]
     by_name = format_by_extension(source.extension)
-    if source.data.startswith(ZIP_SIGNATURE):
+    if is_workbook(source):
         return formats["ods" if source.extension == ".ods" else "xlsx"]
     if by_name and by_name.name != "txt":
         return by_name
     # Nearly any text is a table of some kind, so that guess comes last.
     guesses = sorted(formats.values(), key=lambda each: each.name == "csv")
     return next((each for each in guesses if each.recognises and each.recognises(source)), formats["txt"])
+
+
+def _chosen_question(election: Election, wanted: str | None) -> Election:
+    if wanted is None:
+        return election
+    questions = election.questions
+    known = {str(number): each for number, each in enumerate(questions, 1)} | {fold(q.title): q for q in questions}
+    if fold(wanted) not in known:
+        raise FileError(f"There is no question {quoted(wanted)}. There are {listed([q.title for q in questions])}.")
+    return replace(election, questions=[known[fold(wanted)]])
 
 
 def _check(election: Election) -> None:

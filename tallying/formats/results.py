@@ -7,10 +7,11 @@ from typing import Any
 from tallying.engine.document import Json
 from tallying.formats.errors import FileError, quoted
 from tallying.formats.sheets import write_rows
+from tallying.formats.workbooks import CONTENT_TYPE
 
 RESULT_CONTENT_TYPES = {
     "csv": "text/csv; charset=utf-8",
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "xlsx": CONTENT_TYPE,
     "json": "application/json",
 }
 HEADER = (

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, field
 from encodings import normalize_encoding
 from functools import cached_property
@@ -51,6 +52,12 @@ class Source:
         self.account: list[str] = []
         self.skipped: dict[str, Skipped] = {}
         self.best = "The first option listed is best."
+
+    def trial(self) -> "Source":
+        """The same file with an account of its own, for a reading that may be thrown away."""
+        other = copy(self)
+        other.account, other.skipped = [], {}
+        return other
 
     def setting(self, declared: Setting, stated: Any = None) -> Any:
         """The user's value, else the one that the file states, else the default."""

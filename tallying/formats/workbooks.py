@@ -2,6 +2,7 @@
 
 import io
 import re
+import sys
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -26,6 +27,7 @@ from tallying.formats.source import Source
 SHEET = Setting("sheet", "The name or number of the sheet to read.")
 ZIP_SIGNATURE = b"PK\x03\x04"
 OLD_EXCEL_SIGNATURE = b"\xd0\xcf\x11\xe0"
+CONTENT_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 MAX_SHEET_ROWS = 1_048_576
 MAX_CELL_LENGTH = 32_767
 PIECE = 1 << 20
@@ -41,10 +43,12 @@ def open_sheets(source: Source) -> list[CalamineSheet]:
     """The sheet that the user names, or else every visible one that is not empty."""
     if source.data.startswith(OLD_EXCEL_SIGNATURE):
         raise FileError("This is an old or password-protected Excel workbook. Save it as .xlsx, without a password.")
+    wanted = source.setting(SHEET)
     try:
         _check_size(source.data)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(source.data), load_merged_cells=False)
-        sheets = [book.get_sheet_by_name(name) for name in _sheet_names(book, source.setting(SHEET))]
+        book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
+        names = _sheet_names(book, wanted)
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
     except FileError:
         raise
     except DAMAGE + UNREADABLE:
@@ -82,7 +86,7 @@ def _check_size(data: bytes) -> None:
             raise too_large
         unpacked, area = 0, Area()
         for member in archive.infolist():
-            member.file_size = MAX_UNPACKED_BYTES + PIECE  # the stated size may lie, and reading would stop there
+            member.file_size = sys.maxsize  # the stated size may lie, and reading would stop there
             parser = None
             with archive.open(member) as file:
                 while piece := file.read(PIECE):

@@ -62,7 +62,8 @@ def read(source: Source) -> Election:
 
 def _records(source: Source) -> Iterator[tuple[str, dict[str, str]]]:
     section, header = "", None
-    for source.line, cells in delimited_rows(source, ";"):
+    for line, cells in delimited_rows(source, ";", protected=False):
+        source.line = line
         if cells[0].upper() in COLUMNS and not any(cells[1:]):
             section, header = cells[0].upper(), None
         elif not section:

@@ -1,0 +1,29 @@
+"""Excel workbooks."""
+
+from collections.abc import Iterator
+
+from tallying.engine import Election
+from tallying.formats.errors import FileError
+from tallying.formats.layouts.detection import SETTINGS
+from tallying.formats.layouts.export import ballot_rows
+from tallying.formats.layouts.workbook import read_workbook
+from tallying.formats.registry import EVERYTHING, Format
+from tallying.formats.workbooks import CONTENT_TYPE, MAX_SHEET_ROWS, SHEET, write_xlsx
+
+
+def write(election: Election) -> Iterator[bytes]:
+    if max(len(question.profile) for question in election.questions) >= MAX_SHEET_ROWS:
+        raise FileError(f"A sheet holds {MAX_SHEET_ROWS:,} rows at most. CSV has no such limit.")
+    return write_xlsx(ballot_rows(election))
+
+
+FORMAT = Format(
+    name="xlsx",
+    title="Excel workbook",
+    extensions=(".xlsx", ".xlsm"),
+    read=read_workbook,
+    write=write,
+    settings=(SHEET, *SETTINGS),
+    holds=EVERYTHING,
+    content_type=CONTENT_TYPE,
+)

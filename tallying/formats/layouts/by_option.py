@@ -1,0 +1,184 @@
+"""A column for each option, whose cells are ranks, points or ratings."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import inf, nan
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tallying.engine import Profile, Question
+from tallying.engine.ballot import Shape
+from tallying.engine.names import fold
+from tallying.engine.settings import Setting
+from tallying.formats.errors import FileError, quoted
+from tallying.formats.layouts.table import SAMPLE_ROWS, Column, Table
+from tallying.formats.numerals import NUMBER, read_rank
+from tallying.formats.pile import Options
+
+BEST = Setting(
+    "best", "Which end is best where the cells are ranks: 1 (low) or the largest (high).", "low", ("low", "high")
+)
+CELLS = Setting("cells", "What the numbers under the options are.", choices=("ranks", "points", "ratings"))
+ZERO = Setting("zero", "Whether a 0 among ranks leaves the option unranked or is a rank.", choices=("unranked", "rank"))
+NO_RANK = ("", "-", "–", "—", "-99", "-99.0", "n/a", "na", "#n/a", "nan", "null", "none", "unranked", "not ranked")
+NO_OPINION = "no opinion"
+NOT_COMPARED = inf
+
+
+def is_mark(text: str) -> bool:
+    return read_rank(text) is not None or fold(text) in (*NO_RANK, NO_OPINION) or bool(NUMBER.fullmatch(text))
+
+
+def holds_marks(columns: Sequence[Column]) -> bool:
+    shares = [column.share(is_mark) for column in columns if column.filled]
+    return bool(shares) and sum(shares) >= len(shares) / 2
+
+
+def bare_options(table: Table, *, certain: bool) -> list[Column]:
+    """The options among plain headings, which may stand beside ids and other numbers."""
+    free = table.free()
+    named = [column for column in free if not column.heading.bookkeeping and not column.heading.everyday]
+    plain = [column for column in named if holds_marks([column]) or not column.filled]
+    plain = [column for column in plain if certain or not _numbers_the_rows(column, len(free))]
+    options = plain + [column for column in free if column not in named and _is_option(column, plain, len(free))]
+    if len(options) < 2 or not holds_marks(options):
+        return []
+    first, last = min(column.position for column in options), max(column.position for column in options)
+    # A slip must not turn an option into a column to ignore.
+    options += [
+        column
+        for column in named
+        if column not in options and not holds_marks([column]) and (first < column.position < last)
+    ]
+    options.sort(key=lambda column: column.position)
+    options = [replace(column, heading=replace(column.heading, label=column.heading.text)) for column in options]
+    if not certain:
+        _refuse_doubtful_columns(options, table)
+    return options
+
+
+def _sampled_ranks(column: Column) -> list[int]:
+    return [read_rank(column.values[code]) or 0 for code in column.codes[:SAMPLE_ROWS]]
+
+
+def _numbers_the_rows(column: Column, width: int) -> bool:
+    numbers = _sampled_ranks(column)
+    return len(numbers) > width and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
+
+
+def _complete(columns: Sequence[Column]) -> bool:
+    """Whether most rows rank 1, 2, 3 in these columns, with no tie and no gap."""
+    rows = [sorted(filter(None, row)) for row in zip(*map(_sampled_ranks, columns), strict=True)]
+    return sum(row == list(range(1, len(row) + 1)) for row in rows) >= 0.8 * len(rows) > 0
+
+
+def _is_option(column: Column, plain: Sequence[Column], width: int) -> bool:
+    """“Time” or “Weight” is an option where its cells fill the gaps in the others' ranks."""
+    ranks = _sampled_ranks(column)
+    if not plain or not column.heading.text or column.share(is_mark) < 1 or not 0 < max(ranks, default=0) <= width:
+        return False
+    needed, fits = not _complete(plain), _complete([*plain, column])
+    if not column.heading.bookkeeping:
+        return needed or fits
+    among = plain[0].position < column.position < plain[-1].position
+    return needed and (among or (fits and len(ranks) > 2 and len(set(ranks)) > 1))
+
+
+def _refuse_doubtful_columns(options: Sequence[Column], table: Table) -> None:
+    size = len(options)
+    headings = [read_rank(column.heading.text) for column in options]
+    if table.header.tool == "" and all(rank is not None and rank <= size for rank in headings):
+        raise FileError(
+            "The first row holds only small numbers. Set layout=options if they name options, "
+            "layout=ranks if they number the choices, or header=0 if the row is a ballot.",
+            table.header_line,
+        )
+    large = [column for column in options if column.share(lambda text: _exceeds(text, max(2 * size, 10))) > 0.5]
+    small = [column for column in options if column.filled and not column.share(lambda text: _exceeds(text, size))]
+    if large and len(small) >= 2 and _complete(small) and not table.source.setting(CELLS):
+        name = large[0].heading.text
+        raise FileError(
+            f"The numbers under {quoted(name)} are too large to be ranks like the others. "
+            f"Set ignore={large[0].position + 1} to leave that column out, or layout=options if it is an option.",
+            table.header_line,
+        )
+
+
+def _exceeds(text: str, limit: int) -> bool:
+    return is_mark(text) and fold(text) not in (*NO_RANK, NO_OPINION) and not 0 <= (read_rank(text) or 0) <= limit
+
+
+def read_options(title: str, columns: Sequence[Column], table: Table) -> Question:
+    source, options = table.source, Options()
+    source.line = table.header_line
+    for column in columns:
+        if options.knows(column.heading.label):
+            raise FileError(f"Two columns are for the option {quoted(column.heading.label)}.")
+        options.declare(column.heading.label, source)
+    cells = source.setting(CELLS, table.stated(title).get("cells"))
+    valued = cells in ("points", "ratings")
+    grid = np.empty((len(table), len(columns)), np.float64 if valued else np.float32)
+    for at, column in enumerate(columns):
+        grid[:, at] = np.array(_marks(column, columns, cells, table), grid.dtype)[column.codes]
+    if valued:
+        source.best = "The highest number is best."
+    else:
+        _orient(grid, table, certain=bool(cells) or table.exported)
+    source.say(f"There is a column for each option, and its cells are {cells or 'ranks'}.")
+    return table.question(title, _profile(options.names, grid, cells if valued else "ranking"))
+
+
+def _marks(column: Column, columns: Sequence[Column], cells: str | None, table: Table) -> list[float]:
+    valued = cells in ("points", "ratings")
+    number = table.number_reader(*columns) if valued else table.number_reader(column)
+
+    expected = {"points": "a number of 0 or more", "ratings": "a number"}.get(cells or "", "a rank")
+
+    def parse(text: str) -> float:
+        if fold(text) == NO_OPINION:
+            table.source.say("“No opinion” leaves an option out of that ballot's comparisons.")
+            return NOT_COMPARED
+        if fold(text) in NO_RANK and not (table.exported and text == "-99"):
+            return nan
+        if not valued and (rank := read_rank(text)) is not None:
+            return rank
+        if NUMBER.fullmatch(text) and (cells == "ratings" or number(text) >= 0):
+            return number(text)
+        raise FileError(
+            f"{quoted(text)} under {quoted(column.heading.label)} is not {expected}. "
+            f"Correct it, or set ignore={column.position + 1} if that column is not an option."
+        )
+
+    return table.parsed(column, parse)
+
+
+def _orient(grid: NDArray[np.floating], table: Table, *, certain: bool) -> None:
+    """Leaves the best lowest."""
+    source, high = table.source, table.source.setting(BEST) == "high"
+    zero = source.setting(ZERO) or ("rank" if high and not table.header.tool else None)
+    sample = np.sort(np.nan_to_num(grid[:SAMPLE_ROWS], nan=-1, posinf=-1), axis=1)
+    if zero is None and not table.header.tool and len(sample) > 1 and (sample == np.arange(grid.shape[1])).all():
+        raise FileError("Every row has one 0. Set zero=rank if ranks start at 0, or zero=unranked if 0 means no rank.")
+    sums = sample.clip(0).sum(axis=1)
+    spread = len(sample) > 2 and (sums == sums[0]).all() and len(np.unique(sample, axis=0)) > 2
+    if spread and sample.max() > grid.shape[1] and not (certain or "best" in source.given):
+        raise FileError(f"Every row adds up to {sums[0]:g}. Set cells=points if these are points, or else cells=ranks.")
+    if zero != "rank" and (zeros := grid == 0).any():
+        source.say("A 0 leaves the option unranked.")
+        grid[zeros] = nan
+    if high:
+        np.negative(grid, out=grid, where=grid != NOT_COMPARED)
+    source.best = "The highest number is best." if high else "Rank 1 is best; set best=high if the highest number is."
+
+
+def _profile(names: Sequence[str], grid: NDArray[np.floating], shape: Shape) -> Profile:
+    seen = grid != NOT_COMPARED
+    subset = ~seen.all(axis=1)
+    listed = seen & (subset[:, None] | ~np.isnan(grid))
+    items = np.broadcast_to(np.arange(len(names), dtype=np.int16), grid.shape)
+    if shape == "ranking" and not subset.any():  # sorting within rows here is far quicker than across all entries later
+        items = np.argsort(grid, axis=1, kind="stable").astype(np.int16)
+        grid = np.sort(grid, axis=1)
+        listed = ~np.isnan(grid)
+    return Profile.from_entries(names, listed.sum(axis=1), items[listed], grid[listed], subset=subset, shape=shape)

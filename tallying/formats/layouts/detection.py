@@ -1,0 +1,169 @@
+"""Which layout a table has, from its headings and cells."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import islice
+
+from tallying.engine import Election, Question
+from tallying.engine.names import fold
+from tallying.engine.outcome import listed
+from tallying.engine.settings import Setting
+from tallying.formats.delimited import Row
+from tallying.formats.errors import FileError, quoted
+from tallying.formats.layouts import by_option, by_rank, one_cell, pairs, ratings
+from tallying.formats.layouts.groups import GROUP
+from tallying.formats.layouts.header import HEADER, RANKING_SIGN, find_header, names_layout
+from tallying.formats.layouts.table import IGNORE, Column, Table
+from tallying.formats.numerals import read_rank
+from tallying.formats.source import Source
+
+LAYOUT = Setting(
+    "layout",
+    "A column for each option (options) or rank (ranks), a ballot in a cell, a row for each pair, or for each rating.",
+    choices=("options", "ranks", "cell", "pairs", "ratings"),
+)
+SETTINGS = (LAYOUT, HEADER, IGNORE, by_option.BEST, by_option.CELLS, by_option.ZERO, by_rank.OVERVOTE, GROUP)
+Found = tuple[Sequence[Column], Callable[[], Question]]
+
+
+class NoBallots(FileError):
+    """The table is of some other kind, as opposed to a table of ballots with a fault in it."""
+
+
+def looks_like_table(sample: Sequence[Row], source: Source) -> bool:
+    """Whether text has a header, and so is not a ballot a line."""
+    header = find_header(sample, source)
+    headings = [heading for heading in header.headings if heading.text]
+    body = [row.cells for row in islice(sample, header.stop, None)]
+    if header.start == header.stop or not body:
+        return False
+    if header.tool or names_layout(headings) or [heading.role for heading in headings] == ["ranking"]:
+        return True
+    if len(headings) < 2 or all(heading.text.isdecimal() for heading in headings):
+        return False
+    if any(heading.text[0] == "#" != heading.text or RANKING_SIGN.search(heading.text) for heading in headings):
+        return False
+    ranked = sum(any(cell and by_option.is_mark(cell) for cell in cells) for cells in body)
+    names_numbers = any(read_rank(heading.text) in range(1, len(headings) + 1) for heading in headings)
+    is_form = any(heading.bookkeeping or heading.everyday for heading in headings)
+    lists = sum(any(map(RANKING_SIGN.search, cells[1:])) for cells in body) if is_form else 0
+    return 2 * max(ranked * (not names_numbers), lists) > len(body)
+
+
+def read_table(table: Table) -> Election:
+    source, layout = table.source, table.source.setting(LAYOUT)
+    if not len(table) and not table.exported:
+        raise NoBallots("The table has no ballots under its header.", table.header_line)
+    if table.header.start == table.header.stop:
+        source.say("The table has no header, so every row is a ballot.")
+    else:
+        source.say(f"The {table.header.tool or 'table'} header is on line {table.header_line}.")
+    election = _read_rows_as_answers(table, layout) or _read_form(table, layout)
+    headings = table.header.headings
+    if ignored := [each.text for at, each in enumerate(headings) if at not in table.used and each.text]:
+        source.say(f"These columns are ignored: {listed([name[:60] for name in ignored], 20)}.")
+    for column in table.free():
+        if column.filled and not column.heading.text:
+            source.say(f"Column {column.position + 1} has no heading, and is ignored.")
+    return election
+
+
+def _read_rows_as_answers(table: Table, layout: str | None) -> Election | None:
+    if layout in (None, "pairs") and pairs.has_pairs(table):
+        return pairs.read_pairs(table)
+    if layout in (None, "ratings") and ratings.has_ratings(table):
+        return ratings.read_ratings(table)
+    named = [column for column in table.free() if column.heading.role == "ranking"]
+    column = next(filter(one_cell.is_named_ballots, named), named[0] if named and table.exported else None)
+    grouped = table.by_role("worker", "shown") or table.source.setting(GROUP)
+    return one_cell.read_crowd(column, table) if layout in (None, "cell") and column and grouped else None
+
+
+def _read_form(table: Table, layout: str | None) -> Election:
+    found = _grids(table, layout) + _rank_columns(table, layout)
+    cells = _cell_columns(table) if layout in (None, "cell") else []
+    sure = [column for column in cells if one_cell.is_named_ballots(column) or not one_cell.may_be_tick_boxes(column)]
+    named = [column for column in sure if column.heading.role and column.heading.words.startswith("rank")]
+    if not found and not named and layout in (None, "options"):
+        found = _bare_options(table, certain=layout is not None)
+    for column in sure if found or sure else cells:
+        if not found or one_cell.holds_lists(column) or column in named:
+            table.use(column)
+            found.append(([column], partial(one_cell.read_cells, column, table)))
+    if not found:
+        raise NoBallots(
+            "No ballots were found under this header. Expected a column for each option with ranks in it, "
+            "columns such as rank1 and rank2, a column “ranking”, the columns left, right and winner, "
+            "or voter, option and rating. The settings header, separator and layout can point the way.",
+            table.header_line,
+        )
+    table.skip("Rows with a count or weight of 0", table.counts == 0)
+    return Election([read() for _, read in sorted(found, key=lambda each: each[0][0].position)])
+
+
+def _grids(table: Table, layout: str | None) -> list[Found]:
+    """Questions headed `Question [row]`, whose rows are options or ranks."""
+    grids = defaultdict(list)
+    for column in table.free():
+        if column.heading.question is not None:
+            grids[fold(column.heading.question)].append(column)
+    found: list[Found] = []
+    for columns in grids.values():
+        title = columns[0].heading.question or ""
+        kind = "options" if table.exported else _grid_kind(columns, layout, table) if len(columns) > 1 else None
+        if kind == "ranks":
+            columns.sort(key=lambda column: read_rank(column.heading.label) or 0)
+        if kind:
+            table.use(*columns)
+            read = by_option.read_options if kind == "options" else by_rank.read_ranks
+            found.append((columns, partial(read, title, columns, table)))
+    return found
+
+
+def _grid_kind(columns: Sequence[Column], layout: str | None, table: Table) -> str | None:
+    ranks = {read_rank(column.heading.label) for column in columns}
+    numbered = ranks == set(range(1, len(columns) + 1)) or all(column.heading.place for column in columns)
+    marks = by_option.holds_marks(columns)
+    if layout is not None:
+        return layout if (layout == "ranks" and numbered) or (layout == "options" and marks) else None
+    if numbered and marks and not all(column.heading.place for column in columns):
+        raise FileError(
+            f"Both the headings and the cells of {quoted(columns[0].heading.question or '')} are numbers. "
+            "Set layout=options if each column is an option, or layout=ranks if each is a rank.",
+            table.header_line,
+        )
+    return "ranks" if numbered else "options" if marks else None
+
+
+def _rank_columns(table: Table, layout: str | None) -> list[Found]:
+    if layout not in (None, "ranks"):
+        return []
+    questions = by_rank.ranked_columns(table)
+    free = [column for column in table.free() if not column.heading.bookkeeping and column.heading.question is None]
+    numbered = [column for column in free if column.heading.text.isdecimal()]
+    in_order = [column.heading.text for column in numbered] == [str(rank + 1) for rank in range(len(numbered))]
+    if not questions and len(numbered) > 1 and in_order and (layout or not by_option.holds_marks(numbered)):
+        questions = {"": numbered}
+    elif not questions and layout and (named := [column for column in free if not column.heading.everyday]):
+        questions = {} if table.used - {column.position for column in table.statements.values()} else {"": named}
+    for columns in questions.values():
+        table.use(*columns)
+    return [(columns, partial(by_rank.read_ranks, title, columns, table)) for title, columns in questions.items()]
+
+
+def _cell_columns(table: Table) -> list[Column]:
+    return [column for column in table.free() if one_cell.is_named_ballots(column) or one_cell.holds_lists(column)]
+
+
+def _bare_options(table: Table, *, certain: bool) -> list[Found]:
+    columns = by_option.bare_options(table, certain=certain)
+    table.use(*columns)
+    for column in table.free() if columns else ():
+        among = column.position > columns[0].position
+        if among and not column.heading.text and by_option.holds_marks([column]):
+            cause = (
+                f"Column {column.position + 1} has ranks but no heading. Name it, or set ignore={column.position + 1}."
+            )
+            raise FileError(cause, table.header_line)
+    return [(columns, partial(by_option.read_options, "", columns, table))] if columns else []

@@ -1,0 +1,182 @@
+"""Finding a table's header among titles, and reading the header records that survey tools write."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise, takewhile
+
+from tallying.engine.names import fold
+from tallying.engine.settings import Setting, whole_number
+from tallying.formats.delimited import Row
+from tallying.formats.errors import FileError
+from tallying.formats.layouts.headings import Heading
+from tallying.formats.limits import MAX_ROWS
+from tallying.formats.numerals import read_rank
+from tallying.formats.pile import clean
+from tallying.formats.source import Source
+
+HEADER = Setting("header", "The line that holds the headings, or 0 if none does.", parse=whole_number(0, MAX_ROWS))
+TITLE_ROWS = 20
+ROWS_COMPARED = 60
+QUALTRICS_ID = re.compile(r"(.+)_\d+")
+RANKING_SIGN = re.compile(r"[^\s>]\s*>\s*[^\s\d=]|;.*;$")
+
+
+@dataclass(frozen=True)
+class Header:
+    """It takes up rows `start` to `stop` of the sample: none, if the table starts with a ballot."""
+
+    headings: list[Heading]
+    start: int
+    stop: int
+    tool: str = ""
+
+
+def find_header(sample: Sequence[Row], source: Source) -> Header:
+    line = source.setting(HEADER)
+    rows = [row.cells for row in sample]
+    if line is None:
+        start = _first_after_titles(rows)
+    elif (start := next((at for at, row in enumerate(sample) if line in (0, row.line)), -1)) < 0:
+        raise FileError(f"Line {line} is empty or too far down to be the header.")
+    if line == 0 or (line is None and _is_ballot(rows[start], rows[start + 1 :])):
+        return _no_header(rows, start, certain=line == 0)
+    first, *others = rows[start : start + 3]
+    if others and _is_qualtrics(first, others):
+        records = 2 + any(cell.startswith('{"ImportId"') for row in others[1:] for cell in row)
+        return Header(_qualtrics_headings(first, others[0]), start, start + records, "Qualtrics")
+    if _is_surveymonkey(first, rows[start + 1 :]):
+        return Header(_surveymonkey_headings(first, others[0]), start, start + 2, "SurveyMonkey")
+    return Header([Heading.parse(cell) for cell in first], start, start + 1)
+
+
+def names_layout(headings: Sequence[Heading]) -> bool:
+    """Whether these headings alone show that the table holds ballots."""
+    roles = {heading.role for heading in headings}
+    return (
+        {"left", "right", "winner"} <= roles
+        or {"winner", "loser"} <= roles
+        or ("option" in roles and not roles.isdisjoint({"rating", "points", "rank"}))
+        or ("ranking" in roles and sum(bool(heading.text) for heading in headings) > 1)
+        or sum(heading.place is not None for heading in headings) > 1
+    )
+
+
+def has_ranks(cells: Sequence[str]) -> bool:
+    return any(read_rank(cell) is not None for cell in cells)
+
+
+def _filled(cells: Sequence[str]) -> list[str]:
+    return [cell for cell in cells if cell]
+
+
+def _extent(cells: Sequence[str]) -> int:
+    return max((at + 1 for at, cell in enumerate(cells) if cell), default=0)
+
+
+def _first_after_titles(rows: Sequence[list[str]]) -> int:
+    lone = None
+    for at, cells in enumerate(rows[:TITLE_ROWS]):
+        filled = _filled(cells)
+        if len(filled) == 1 and Heading.parse(filled[0]).role == "ranking":
+            lone = at
+        elif not _is_title(cells, rows[at + 1 :]):
+            is_header = names_layout(list(map(Heading.parse, cells))) or any(map(has_ranks, rows[at + 1 : at + 3]))
+            return at if lone is None or (is_header and len(filled) > 1) else lone
+    return lone or 0
+
+
+def _is_title(cells: Sequence[str], below: Sequence[list[str]]) -> bool:
+    filled, near = _filled(cells), below[:TITLE_ROWS]
+    if names_layout(list(map(Heading.parse, cells))) or _is_surveymonkey(cells, below) or _is_ballot(cells, below):
+        return False
+    if len(filled) == 1:
+        widths = [len(_filled(row)) for row in near]
+        return max(widths, default=0) > 1 or any(Heading.parse(_filled(row)[0]).role == "ranking" for row in near)
+    if filled[0].endswith(":") and len(filled) == 2:
+        return True
+    for row, following in pairwise(near):  # a caption such as “Exported,2027-01-31” lies above a row of headings
+        wider = len(_filled(row)) > len(filled) and _extent(row) > _extent(cells)
+        if _heads(row, following) and len(_filled(row)) >= len(filled) and not has_ranks(cells):
+            return True
+        if wider:
+            return not has_ranks(row)
+    return False
+
+
+def _heads(cells: Sequence[str], following: Sequence[str]) -> bool:
+    """Whether this row names a layout. `1st,2nd` does so only above options: above more ranks it is a ballot."""
+    return names_layout(list(map(Heading.parse, cells))) and not (has_ranks(cells) and has_ranks(following))
+
+
+def _is_ballot(cells: Sequence[str], below: Sequence[list[str]]) -> bool:
+    """Headings do not come up again among the answers, as a ballot's names do."""
+    names = {fold(cell) for cell in cells if cell and read_rank(cell) is None}
+    if names_layout(list(map(Heading.parse, cells))):
+        return False
+    if len(_filled(cells)) == 1 and RANKING_SIGN.search(_filled(cells)[0]):
+        return True
+    near = below[:ROWS_COMPARED]
+    others = [row for row in near if row != cells] or near
+    return 2 * len(names & {fold(cell) for row in others for cell in row}) >= len(names) > 0
+
+
+def _no_header(rows: Sequence[list[str]], start: int, *, certain: bool) -> Header:
+    width = max(map(_extent, rows[start:]))
+    if width == 1:
+        return Header([Heading.parse("ranking")], start, start)
+    columns = [{fold(row[at]) for row in rows[start:] if at < len(row) and row[at]} for at in range(width)]
+    distinct = len(columns[0]) == len(rows) - start > 1 and columns[0].isdisjoint(set().union(*columns[1:]))
+    if distinct and not certain:
+        raise FileError("The table has no header, and its first column may not be a choice. Add one, or set header=0.")
+    return Header([Heading.parse(f"Rank {place}") for place in range(1, width + 1)], start, start)
+
+
+def _is_qualtrics(ids: Sequence[str], below: Sequence[list[str]]) -> bool:
+    if any(cell.startswith('{"ImportId"') for row in below for cell in row):
+        return True
+    return sum(bool(QUALTRICS_ID.fullmatch(id) and " - " in text) for id, text in zip(ids, below[0], strict=False)) > 1
+
+
+def _qualtrics_headings(ids: Sequence[str], labels: Sequence[str]) -> list[Heading]:
+    labels = [*labels, *[""] * len(ids)]
+    headings = [Heading(clean(label or id), id, aside=True) for id, label in zip(ids, labels, strict=False)]
+    grids = defaultdict(list)
+    for at, id in enumerate(ids):
+        if (match := QUALTRICS_ID.fullmatch(id)) and not re.search("_DO$|_TEXT", match[1]):
+            grids[match[1]].append(at)
+    titles: set[str] = set()
+    for name, columns in grids.items():
+        prefix, dash, _ = _common_start([labels[at] for at in columns]).rpartition(" - ")
+        title = clean(prefix.partition("\n")[0]) or name
+        title = f"{title} ({name})" if title in titles else title
+        titles.add(title)
+        for at in columns:
+            label = clean(labels[at][len(prefix + dash) :]) or ids[at]
+            headings[at] = Heading(f"{title} [{label}]", label, title)
+    return headings
+
+
+def _common_start(texts: Sequence[str]) -> str:
+    return "".join(column[0] for column in takewhile(lambda column: len(set(column)) == 1, zip(*texts, strict=False)))
+
+
+def _is_surveymonkey(first: Sequence[str], below: Sequence[list[str]]) -> bool:
+    if len(below) < 2 or len(_filled(first)) < 2 or not first[0] or below[0][0]:
+        return False
+    spanned = [label for at, label in enumerate(below[0]) if label and not any(first[at : at + 1])]
+    answers = {cell for row in below[1:ROWS_COMPARED] for cell in row}
+    return bool(spanned) and answers.isdisjoint(spanned) and any(row[0] for row in below[1:3])
+
+
+def _surveymonkey_headings(questions: Sequence[str], labels: Sequence[str]) -> list[Heading]:
+    headings, title = [], ""
+    for at in range(max(len(questions), len(labels))):
+        question, label = (clean("".join(row[at : at + 1])) for row in (questions, labels))
+        title = question or title
+        if label in ("", "Response", "Open-Ended Response", "Other (please specify)"):
+            headings.append(Heading.parse(question))
+        else:
+            headings.append(Heading(f"{title} [{label}]", label, title))
+    return headings

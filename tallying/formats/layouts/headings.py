@@ -1,0 +1,102 @@
+"""What a column's heading says about the column."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from tallying.engine.names import fold
+from tallying.formats.numerals import ORDINALS, PLACE_WORD, read_rank
+from tallying.formats.pile import clean
+
+SIDES = "team player model item option candidate side system object alternative image response"
+ROLE_NAMES = {
+    "count": "count counts frequency votes voters ballots numberofvoters numberofballots numberofvotes",
+    "weight": "weight weights voterweight voteweight ballotweight",
+    "worker": "worker workerid annotator annotatorid performer",
+    "voter": "voter voterid user userid judge judgeid rater raterid reviewer respondent respondentid participant",
+    "group": "group groupid",
+    "shown": "shown",
+    "ranking": "ranking rankings preferences preference order ballot vote",
+    "left": "left home hometeam white " + " ".join(f"{side}1 {side}a" for side in SIDES.split()),
+    "right": "right away awayteam black " + " ".join(f"{side}2 {side}b" for side in SIDES.split()),
+    "winner": "winner label result outcome chosen preferred choice",
+    "loser": "loser rejected",
+    "option": "option optionid item itemid candidate alternative project movie movieid product",
+    "rating": "rating score stars",
+    "points": "points",
+    "rank": "rank",
+}
+ROLES = {name: role for role, names in ROLE_NAMES.items() for name in names.split()}
+BOOKKEEPING_ROLES = ("count", "weight", "worker", "voter", "group")
+BOOKKEEPING = re.compile(
+    r"(.* )?(id|precinct|ward|district|timestamp)|(ballot|voter|row|line|serial|response|batch) ?(no|nr|num|number)?"
+    r"|no|nr|number|index|unnamed 0|seed|lastpage|duration in seconds|cast vote record|ballot style|"
+)
+# Usually bookkeeping too, but any of these could be an option's name.
+EVERYDAY = re.compile(
+    r"(.* )?(time|date|name|e ?mail|address|comments?|notes?|code|language|status|progress|duration|finished)"
+    r"|age|year|total( .*)?|sum|gender|region|location|custom data \d+|token|submitted|date .*|(start|submit)date"
+)
+ORDINAL = rf"(?:\d{{1,4}}(?:st|nd|rd|th|\.)|{'|'.join(ORDINALS)})"
+PLACE = re.compile(
+    rf"(?<![^\W_])(?:{ORDINAL}[\s_-]*{PLACE_WORD}|{PLACE_WORD}[\s_#.-]*\d{{1,4}}(?!-\d))(?![^\W_])", re.IGNORECASE
+)
+# Our own exports state these in a column, for the whole table or for the question named after the colon.
+STATEMENT = re.compile(r"(unranked|cells|seats)(?:: (.*))?")
+
+
+@dataclass(frozen=True)
+class Heading:
+    """`question` is set where the column is one row of a grid; `label` is then that row's, else the whole text."""
+
+    text: str
+    label: str
+    question: str | None = None
+    aside: bool = False  # the source marks the column as holding no answer
+
+    @classmethod
+    def parse(cls, text: str) -> "Heading":
+        text = clean(text)
+        depth = 0
+        for position in reversed(range(len(text) if text.endswith("]") else 0)):
+            depth += (text[position] == "]") - (text[position] == "[")
+            if depth == 0:
+                return cls(text, text[position + 1 : -1].strip(), text[:position].strip())
+        return cls(text, text)
+
+    @cached_property
+    def words(self) -> str:
+        spaced = re.sub(r"(?<=[a-z])(?=I[Dd]$)", " ", self.text)
+        return " ".join(re.findall(r"[^\W_]+", fold(spaced)))
+
+    @cached_property
+    def role(self) -> str | None:
+        return ROLES.get(self.words.replace(" ", "")) if self.question is None else None
+
+    @cached_property
+    def bookkeeping(self) -> bool:
+        """Such as an id, a precinct or a count."""
+        if self.question is not None or (self.text not in ("", "#") and not self.words):
+            return self.aside
+        return self.aside or self.role in BOOKKEEPING_ROLES or bool(BOOKKEEPING.fullmatch(self.words))
+
+    @cached_property
+    def everyday(self) -> bool:
+        """Such as a time, a name or a comment."""
+        return self.question is None and bool(EVERYDAY.fullmatch(self.words))
+
+    @cached_property
+    def statement(self) -> tuple[str, str] | None:
+        match = STATEMENT.fullmatch(self.text)
+        return (match[1], match[2] or "") if match else None
+
+    @cached_property
+    def place(self) -> tuple[str, int] | None:
+        """The question and rank, if the heading names a rank in words: `rank1`, `Mayor: 1st choice`."""
+        if len(self.label) < 200 and (rank := read_rank(self.label, worded=True)) is not None:
+            return self.question or "", rank
+        match = PLACE.search(self.text) if self.question is None else None
+        if not match or (rank := read_rank(match[0])) is None:
+            return None
+        rest = re.sub(r"\([^()]*\)", "", f"{self.text[: match.start()]} {self.text[match.end() :]}")
+        return clean(rest).strip(" _:-–,.?"), rank

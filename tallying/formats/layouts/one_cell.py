@@ -1,0 +1,101 @@
+"""A whole ballot in one cell: an answer on a form, or a crowd worker's ranking of the items shown."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+from math import nan
+
+import numpy as np
+
+from tallying.engine import Election, Profile, Question
+from tallying.engine.ballot import Shape
+from tallying.engine.names import fold
+from tallying.formats.errors import FileError, quoted
+from tallying.formats.layouts.by_option import CELLS, is_mark
+from tallying.formats.layouts.groups import Groups
+from tallying.formats.layouts.table import Column, Table
+from tallying.formats.notation import Notation
+from tallying.formats.pile import Pile, in_name_order, stated_question
+
+SHAPES_STATED: tuple[Shape, ...] = ("pairs", "points", "ratings")
+
+
+def is_named_ballots(column: Column) -> bool:
+    return column.heading.role == "ranking" and column.share(is_mark) < 0.5 and bool(column.filled)
+
+
+def holds_lists(column: Column) -> bool:
+    """Whether the cells are lists over the same few names, as free text is not."""
+    if column.share(lambda text: ">" in text or ";" in text) < 0.5:
+        return False
+    names = [name for value in column.filled for name in _names(value)]
+    return len(set(names)) <= 0.75 * len(names) or (len(column.filled) == 1 and not column.heading.everyday)
+
+
+def may_be_tick_boxes(column: Column) -> bool:
+    """A form's tick boxes are exported as `A;C;` too, but are not complete and always come in one order."""
+    if any(">" in value and not value.endswith(";") for value in column.filled):
+        return False
+    lists = [_names(value)[:50] for value in column.filled]
+    pairs = {pair for names in lists for pair in combinations(names, 2)}
+    return len(set(map(frozenset, lists))) > 1 and not any((b, a) in pairs for a, b in pairs)
+
+
+def _names(text: str) -> list[str]:
+    return list(filter(None, map(fold, text.replace(">", ";").replace("=", ";").split(";"))))
+
+
+def read_cells(column: Column, table: Table) -> Question:
+    pile = Pile(table.source)
+    pile.shape = "ratings" if table.source.setting(CELLS) == "ratings" else "ranking"
+    notation = Notation(pile)
+    table.parsed(column, lambda text: pile.add(*notation.read(text)))
+    notation.check_names()
+    table.source.say(f"Each cell under {quoted(column.heading.text)} is a ballot.")
+    title = "" if column.heading.role else column.heading.text
+    return table.question(title, in_name_order(pile.profile()).take(column.codes))
+
+
+def read_crowd(column: Column, table: Table) -> Election:
+    """Without a `shown` column, a worker saw just what they ranked. With one, an empty cell means everything."""
+    shown = table.by_role("shown")
+    groups = Groups(table, table.by_role("worker", "voter"))
+    table.use(column, shown)
+    notations: dict[int, Notation] = {}
+    for pile, cast, (ranking, seen) in groups.rows(column, shown):
+        if id(pile) not in notations:
+            notations[id(pile)] = Notation(pile)
+            pile.shape = next((shape for shape in SHAPES_STATED if shape == pile.stated.get("cells")), "ranking")
+        notation = notations[id(pile)]
+        items, marks = notation.read(ranking)
+        if seen:
+            items, marks = _as_shown(notation.read_list(seen), items, marks, pile)
+        if pile.shape == "pairs" and cast[0] and len(items) not in (0, 2):
+            raise FileError("A match is between two options.")
+        pile.add(items, marks, *cast, subset=bool(seen) or not shown)
+    for notation in notations.values():
+        notation.check_names()
+    table.source.say(f"Each cell under {quoted(column.heading.text)} is a ballot over the items shown.")
+    piles = groups.piles.values()
+    questions = [pile.question() if shown else stated_question(order_unknown(pile), pile.stated) for pile in piles]
+    return Election(questions, aligned=False)
+
+
+def _as_shown(
+    shown: list[int], items: Sequence[int], marks: Sequence[float], pile: Pile
+) -> tuple[list[int], list[float]]:
+    given = dict(zip(items, marks, strict=True))
+    if len(given) < len(items):
+        raise FileError("An option is on this ballot twice.")
+    for unseen in given.keys() - shown:
+        raise FileError(f"{quoted(pile.options.names[unseen])} is ranked, but was not shown.")
+    return shown, [given.get(item, nan) for item in shown]
+
+
+def order_unknown(pile: Pile) -> Profile:
+    """The pile with each ballot's items shown in order of name, which says nothing of the answer."""
+    profile = in_name_order(pile.profile())
+    rows = np.repeat(np.arange(len(profile)), profile.lengths)
+    positions = np.empty(len(rows), np.int16)
+    positions[np.lexsort((profile.items, rows))] = np.arange(len(rows)) - profile.starts[rows]
+    return replace(profile, positions=positions)

@@ -1,0 +1,99 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from rankwell.cli import main
+from tallying.engine.registry import all_methods
+
+DINNER = """2: sushi > fried chicken > pizza > Indian
+fried chicken > sushi > pizza > Indian
+pizza > fried chicken > Indian > sushi"""
+
+
+@pytest.fixture
+def tally(tmp_path):
+    def run(text, *arguments, name="dinner.txt"):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        return CliRunner().invoke(main, ["tally", str(tmp_path / name), *arguments], catch_exceptions=False)
+
+    return run
+
+
+def question(result):
+    return json.loads(result.stdout)["questions"][0]
+
+
+def test_json_is_the_result_document_with_the_default_methods(tally):
+    counted = question(tally(DINNER, "--json"))
+    assert (counted["official"], list(counted["results"])) == ("markov", ["markov", "plackett-luce"])
+    assert counted["results"]["markov"]["scores"]["fried chicken"] == pytest.approx(201 / 452)
+
+
+def test_a_person_sees_the_reading_the_ranking_and_the_explanation(tally):
+    output = tally(DINNER).stdout
+    for part in (
+        "4 ballots",
+        "2 × sushi > fried chicken",
+        "Winner: fried chicken",
+        "44.5%",
+        "90% interval",
+        "each move",
+    ):
+        assert part in output
+
+
+@pytest.mark.parametrize("method", [each for each in all_methods() if "ranking" in each.shapes], ids=lambda m: m.name)
+def test_every_method_is_shown_or_says_what_it_lacks(tally, method):
+    result = tally(DINNER, "--method", method.name)
+    assert method.title in result.stdout if result.exit_code == 0 else result.exit_code == 2
+
+
+def test_settings_reach_reader_methods_and_lot(tally):
+    counted = question(
+        tally("A,B\n2,1\n2,1\n1,2", "--json", "--set", "best=high", "--set", "estimate=mle", name="a.csv")
+    )
+    assert counted["results"]["plackett-luce"]["scores"]["A"] == pytest.approx(2 / 3)
+    draws = {
+        question(tally("A>B\nB>A", "--json", "--method", "markov", "--set", f"lot={seed}"))["results"]["markov"]["lot"][
+            0
+        ]["order"][0]
+        for seed in range(6)
+    }
+    assert draws == {"A", "B"}
+
+
+def test_a_budget_is_shared_over_any_ranked_file(tally):
+    assert "444.69" in tally(DINNER, "--set", "budget=1000.00").stdout
+
+
+def test_names_are_neither_markup_nor_escape_codes(tally):
+    output = tally('"[bold]x[/red] :smile:" > "\x1b[2Jy"', "--method", "markov").stdout
+    assert "Winner: [bold]x[/red] :smile:" in output
+    assert "\x1b" not in output
+
+
+@pytest.mark.parametrize(
+    ("text", "arguments", "message"),
+    [
+        ("A > B\nA > A", [], "dinner.txt, line 2: “A” is on this ballot twice."),
+        (DINNER, ["--set", "colour=red"], "Nothing here has the setting “colour”"),
+        (DINNER, ["--set", "best=high"], "Nothing here has the setting “best”"),
+        (DINNER, ["--set", "estimate"], "KEY=VALUE"),
+        (DINNER, ["--set", "estimate=guess"], "estimate must be one of"),
+        (DINNER, ["--set", "unranked=first"], "unranked must be one of"),
+        (DINNER, ["--method", "coin"], "There is no method “coin”"),
+        (DINNER, ["--method", "markov", "--method", "bayesian-average"], "bayesian-average counts ratings"),
+    ],
+)
+def test_bad_input_exits_2_with_one_message(tally, text, arguments, message):
+    result = tally(text, *arguments)
+    assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (2, "", 1)
+    assert message in result.stderr
+
+
+def test_standard_input_and_a_missing_file(tmp_path):
+    assert question(CliRunner().invoke(main, ["tally", "-", "--json"], input="A > B"))["options"] == ["A", "B"]
+    missing = CliRunner().invoke(main, ["tally", str(tmp_path / "none.txt")])
+    assert missing.exit_code == 2
+    assert "none.txt: No such file" in missing.stderr
