@@ -170,7 +170,7 @@ def _raises(start: int) -> Iterator[int]:
 METHOD = Method(
     name="equal-shares",
     title="Equal shares",
-    summary="Gives each voter an equal part of the budget to pay for projects with, so that every group gets its share.",
+    summary="Gives each voter an equal part of the budget to spend on projects, so that every group gets its share.",
     run=run,
     shapes=("ranking", "points"),
     settings=(

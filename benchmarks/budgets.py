@@ -1,0 +1,66 @@
+"""Equal Shares beside pabutools, each starting from ballots that are read and have identical ones merged."""
+
+from measure import DATA, Report, timed
+
+# isort: split
+from pabutools.election import AdditiveSatisfaction, Cost_Sat, parse_pabulib
+from pabutools.rules import method_of_equal_shares
+
+from tallying import formats
+from tallying.engine import count
+
+KRAKOW_RANKS = 3
+
+
+class RankPointsTimesCost(AdditiveSatisfaction):
+    def __init__(self, instance, profile, ballot):
+        super().__init__(instance, profile, ballot, self.utility)
+
+    @staticmethod
+    def utility(instance, profile, ballot, project, precomputed):
+        return (KRAKOW_RANKS - ballot.index(project)) * project.cost if project in ballot else 0
+
+
+def peer_with_completion(instance, ballots):
+    """Its `voter_budget_increment` stops at the first exhaustive outcome, which is not the official rule."""
+    voters, budget = ballots.num_ballots(), instance.budget_limit
+    satisfaction, kept = ballots.as_sat_profile(Cost_Sat), []
+    try:
+        for share in range(int(budget // voters), int(budget)):
+            instance.budget_limit = share * voters
+            funded = method_of_equal_shares(instance, ballots, sat_profile=satisfaction)
+            if sum(project.cost for project in funded) > budget:
+                break
+            kept = funded
+    finally:
+        instance.budget_limit = budget
+    return kept
+
+
+def peer_without_completion(instance, ballots):
+    return method_of_equal_shares(instance, ballots, sat_class=RankPointsTimesCost)
+
+
+def compare(report, title, name, completion, peer):
+    path = DATA / "pabulib" / name
+    question = formats.read(path.read_bytes(), name).election.questions[0]
+    profile, settings = question.profile.merged(), {**question.settings, "completion": completion}
+    ours, outcome = timed(lambda: count(profile, "equal-shares", **settings))
+    instance, ballots = parse_pabulib(str(path))
+    merged = ballots.as_multiprofile()
+    theirs, funded = timed(lambda: peer(instance, merged), repeats=1)
+    assert set(outcome.winners) == {project.name for project in funded}
+    report.check(f"{title}: pabutools (s)", theirs)
+    report.check(f"{title}: Rankwell (s)", ours)
+    report.check(f"{title}: times faster", theirs / ours, at_least=5)
+
+
+def main():
+    report = Report()
+    compare(report, "Wieliczka, with completion", "Poland_Wieliczka_2023_Green_Budget.pb", "add1", peer_with_completion)
+    compare(report, "Kraków 2020, without", "Poland_Krakow_2020.pb", "none", peer_without_completion)
+    report.finish()
+
+
+if __name__ == "__main__":
+    main()
