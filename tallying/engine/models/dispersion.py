@@ -16,7 +16,7 @@ from tallying.engine.totals import Totals
 Floats = NDArray[np.float64]
 Curve = Callable[[Floats], Floats]
 
-NODES = 48
+NODES = 24
 GRID = 129
 # A chance this far below the greatest, in logs, is lost in the sixth decimal with a wide margin.
 NEGLIGIBLE = 25.0

@@ -18,6 +18,8 @@ from tallying.engine.profile import Block, Profile
 
 # Rates are weighed together until their steps number this many, which bounds the memory.
 STEPS_AT_ONCE = 1 << 20
+# Ballots that all agree would fit φ = 0, under which any other ballot is impossible.
+FAINT_DISSENT = 0.05
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,30 @@ class Posterior:
     dispersion: float  # the mean of φ
 
 
+@dataclass(frozen=True)
+class Fit:
+    """The maximum-likelihood estimate. `above` is averaged over the orders that fit equally well."""
+
+    above: Floats
+    rate: float
+    finite: bool
+    parameters: int = 1  # the order is discrete, so enough ballots find it exactly and it costs no fit
+
+    def log_likelihoods(self, profile: Profile) -> Floats:
+        """The log-probability of one ballot of each row, over the same options in the same order."""
+        logs, brackets = np.zeros(len(profile)), _log_brackets(np.array([self.rate]), len(profile.options))[0]
+        for block in profile.blocks():
+            logs[block.rows] = _powers(block, profile) @ brackets - self.rate * _distances(block, self.above, profile)
+        return logs
+
+
+def fit_mle(profile: Profile) -> Fit:
+    evidence = Evidence.of(profile)
+    distance = evidence.lattice.distance
+    rate, _ = evidence.likeliest(distance or FAINT_DISSENT, None)
+    return Fit(evidence.lattice.optimal().above, rate, finite=distance > 0)
+
+
 def most_probable(evidence: Evidence, first: Floats, dispersion: float | None) -> Optima:
     """The orders of greatest posterior probability, where `first` is the prior chance of each option to be first."""
     allowed = np.flatnonzero(first)
@@ -84,15 +110,6 @@ def posterior(evidence: Evidence, first: Floats, dispersion: float | None) -> Po
         ceiling = log_masses[waiting] + math.lgamma(size + 1) + math.log(first.max())
         waiting = waiting[ceiling > sums.peak - NEGLIGIBLE]
     return sums.posterior()
-
-
-def log_probabilities(profile: Profile, above: Floats, rate: float) -> Floats:
-    """By row: the log-probability of one such ballot, averaged over true orders that put a above b so often."""
-    size, result = len(profile.options), np.zeros(len(profile))
-    brackets = _log_brackets(np.array([rate]), size)[0]
-    for block in profile.blocks():
-        result[block.rows] = _powers(block, profile) @ brackets - rate * _distances(block, above, profile)
-    return result
 
 
 def sample(order: Sequence[int], dispersion: float, voters: int, rng: np.random.Generator) -> NDArray[np.intp]:

@@ -126,7 +126,7 @@ def test_each_ballots_probability_matches_the_definition(unranked):
     ballots, truth = mixed_profile(5, 3, unranked), np.array([[3, 0, 4, 1, 2]])
     expected = [ballot_chances(ballot, 5, unranked, truth, np.array([0.4])).item() for ballot in ballots]
     above = (truth > truth.T).astype(float)
-    assert np.exp(mallows.log_probabilities(ballots, above, -math.log(0.4))) == pytest.approx(expected)
+    assert np.exp(mallows.Fit(above, -math.log(0.4), True).log_likelihoods(ballots)) == pytest.approx(expected)
 
 
 def test_three_options_have_the_known_normaliser():

@@ -1,0 +1,62 @@
+"""Every method that takes rankings, on the 43,942 ballots of Dublin North and on a tenth of them.
+
+python benchmarks/scaling.py [METHOD ...]
+"""
+
+from measure import DATA, Report, timed  # isort: skip
+
+import resource
+import sys
+from concurrent.futures import ProcessPoolExecutor
+
+import numpy as np
+
+from tallying import formats
+from tallying.engine import count
+from tallying.engine.registry import all_methods, get_method
+
+DUBLIN_NORTH = DATA / "preflib" / "00001-00000001.soi"
+QUICK_SECONDS = 0.5
+
+
+def settings_for(name, options):
+    """What a method cannot do without: seats to fill, or projects to fund."""
+    declared = {setting.name for setting in get_method(name).settings}
+    if "costs" in declared:
+        return {"budget": 500_000, "costs": {key: 50_000 + 10_000 * index for index, key in enumerate(options)}}
+    return {"seats": 4} if "seats" in declared else {}
+
+
+def seconds_to_count(profile, name):
+    def work():
+        # A fresh profile, so that nothing worked out in the last run is reused.
+        return count(profile.take(np.arange(len(profile))), name, **settings_for(name, profile.options))
+
+    seconds, outcome = timed(work, repeats=1)
+    assert outcome.winners or outcome.explanations
+    return timed(work, repeats=5)[0] if seconds < QUICK_SECONDS else seconds
+
+
+def measure(name):
+    """Seconds for a tenth and for all, with a row for each ballot as a ballot box has them, and the peak MB."""
+    merged = formats.read(DUBLIN_NORTH.read_bytes(), DUBLIN_NORTH.name).election.questions[0].profile
+    rows = np.random.default_rng(0).permutation(np.repeat(np.arange(len(merged)), merged.counts))
+    profiles = (merged.take(part, np.ones(len(part))) for part in (rows[: len(rows) // 10], rows))
+    tenth, whole = (seconds_to_count(profile, name) for profile in profiles)
+    return tenth, whole, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def main():
+    names = sys.argv[1:] or [method.name for method in all_methods() if "ranking" in method.shapes]
+    report = Report()
+    # A process for each method, so that each has a peak of its own.
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        for name, (tenth, whole, megabytes) in zip(names, pool.map(measure, names), strict=True):
+            report.check(f"{name}: s", whole)
+            report.check(f"{name}: peak MB", megabytes, at_most=1000)
+            report.check(f"{name}: time for all over time for a tenth", whole / tenth, at_most=12)
+    report.finish()
+
+
+if __name__ == "__main__":
+    main()
