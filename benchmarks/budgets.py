@@ -5,6 +5,8 @@ from measure import DATA, Report, timed
 # isort: split
 from pabutools.election import AdditiveSatisfaction, Cost_Sat, parse_pabulib
 from pabutools.rules import method_of_equal_shares
+from pabutools.rules.mes.mes_rule import method_of_equal_shares_scheme
+from pabutools.tiebreaking import lexico_tie_breaking
 
 from tallying import formats
 from tallying.engine import count
@@ -22,19 +24,12 @@ class RankPointsTimesCost(AdditiveSatisfaction):
 
 
 def peer_with_completion(instance, ballots):
-    """Its `voter_budget_increment` stops at the first exhaustive outcome, which is not the official rule."""
-    voters, budget = ballots.num_ballots(), instance.budget_limit
-    satisfaction, kept = ballots.as_sat_profile(Cost_Sat), []
-    try:
-        for share in range(int(budget // voters), int(budget)):
-            instance.budget_limit = share * voters
-            funded = method_of_equal_shares(instance, ballots, sat_profile=satisfaction)
-            if sum(project.cost for project in funded) > budget:
-                break
-            kept = funded
-    finally:
-        instance.budget_limit = budget
-    return kept
+    """Its own add-one loop, which is its quickest, made to start and stop as the official rule does."""
+    instance.is_exhaustive = lambda funded, available_projects: len(funded) == len(available_projects)
+    satisfaction, share = ballots.as_sat_profile(Cost_Sat), instance.budget_limit // ballots.num_ballots()
+    return method_of_equal_shares_scheme(
+        instance, ballots, satisfaction, share, [], lexico_tie_breaking, voter_budget_increment=1, binary_sat=True
+    )
 
 
 def peer_without_completion(instance, ballots):

@@ -1,7 +1,7 @@
 """The Markov chain over options: from b, move to a in proportion to the votes that put a above b."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ from tallying.engine.stationary import Vector, log_stationary
 from tallying.engine.totals import Totals
 
 Indices = NDArray[np.intp]
-Rates = sparse.csr_array | Vector
+Rates: TypeAlias = sparse.csr_array | Vector
 
 # Below this size, slicing a sparse matrix costs more than the arithmetic that it saves.
 MAX_DENSE_OPTIONS = 100

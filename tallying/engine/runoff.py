@@ -176,7 +176,7 @@ def _draw(stage: Stage, options: tuple[str, ...], lot: Lot, number: int) -> list
 def _follow_every_draw(count: Count, first: Stage) -> bool:
     """Widens `placings` and `electable`, unless there are too many ways for the count to go."""
     most = min(MAX_STAGES, MAX_WORK // (len(first.papers.votes) + 10 * first.papers.size))
-    placings, electable = dict(count.placings), set()
+    placings, electable = dict(count.placings), set[int]()
     waiting, seen = [first], set()
     while waiting:
         stage = waiting.pop()

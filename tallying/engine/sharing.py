@@ -112,7 +112,8 @@ class Pot:
             noise = min(max(self.budget * 1e-14, 1e-9), 1e-3)
             last = np.sort(remainders)[-odd]
             amounts += (sure := remainders > last + noise)
-            tied = {self.options[index]: index for index in np.flatnonzero(np.abs(remainders - last) <= noise)}
+            close = np.flatnonzero(np.abs(remainders - last) <= noise).tolist()
+            tied = {self.options[index]: index for index in close}
             left = odd - sure.sum()
             order = lot.draw(tied, "the odd minor units") if left < len(tied) else list(tied)
             amounts[[tied[key] for key in order[:left]]] += 1

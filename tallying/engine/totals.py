@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from tallying.engine.ballot import VALUED_SHAPES, Shape
-from tallying.engine.profile import MAX_OPTIONS_ON_ONE_BALLOT, Block, Profile
+from tallying.engine.profile import Profile
+from tallying.engine.sums import pair_sums, place_sums
 
 MAX_OPTIONS_IN_GRIDS = 100
 # Adding a voter's weight and taking it away again must leave zero, not a trace that links two options.
@@ -37,17 +38,8 @@ class Totals:
     @classmethod
     def of(cls, profile: Profile) -> "Totals":
         size = len(profile.options)
-        wins, ties = _PairSums(size), _PairSums(size)
-        above_rest = np.zeros(size)
-        for block in profile.blocks():
-            votes = profile.votes[block.rows]
-            _add_pairs(block, votes, wins, ties, draws=profile.shape == "pairs")
-            if block.above_rest:
-                above_rest += np.bincount(block.items.ravel(), np.repeat(votes, block.items.shape[1]), size)
-        if above_rest.any():
-            wins.dense += above_rest[:, None] * (1 - np.eye(size))
-        tied = ties.matrix()
-        ranked, firsts, places = _placings(profile)
+        wins, ties = pair_sums(profile)
+        ranked, firsts, places = place_sums(profile, size if size <= MAX_OPTIONS_IN_GRIDS else 0)
         cast = profile.ranked_lengths > 0
         return cls(
             options=profile.options,
@@ -55,8 +47,8 @@ class Totals:
             ballots=profile.ballots,
             blanks=int(profile.counts[~cast].sum()),
             weight=float(profile.votes[cast].sum()),
-            wins=wins.matrix(),
-            ties=tied + tied.T if tied.nnz else tied,
+            wins=_rounded(wins),
+            ties=_rounded(ties),
             ranked=ranked,
             firsts=firsts,
             points=_point_shares(profile),
@@ -127,64 +119,6 @@ class Totals:
             points=self.points[kept],
             places=self.places[kept, : len(kept)],
         )
-
-
-class _PairSums:
-    """Sums by ordered pair: dense while the matrix is small, which is several times faster."""
-
-    def __init__(self, size: int) -> None:
-        self.size = size
-        self.dense = np.zeros((size, size) if size <= MAX_OPTIONS_ON_ONE_BALLOT else (0, 0))
-        self.parts: list[sparse.csr_array] = []
-
-    def add(self, rows: NDArray[np.intp], columns: NDArray[np.intp], amounts: NDArray[np.float64]) -> None:
-        rows, columns, amounts = np.broadcast_arrays(rows, columns, amounts)
-        if self.size <= MAX_OPTIONS_ON_ONE_BALLOT:
-            cells = (rows * self.size + columns).ravel()
-            self.dense += np.bincount(cells, amounts.ravel(), self.size**2).reshape(self.dense.shape)
-        else:
-            entries = (amounts.ravel(), (rows.ravel(), columns.ravel()))
-            self.parts.append(sparse.csr_array(entries, shape=(self.size, self.size)))
-
-    def matrix(self) -> sparse.csr_array:
-        if self.size <= MAX_OPTIONS_ON_ONE_BALLOT:
-            return sparse.csr_array(self.dense.round(DECIMALS))
-        return _rounded(sum(self.parts, sparse.csr_array((self.size, self.size))))
-
-
-def _add_pairs(block: Block, votes: NDArray[np.float64], wins: _PairSums, ties: _PairSums, draws: bool) -> None:
-    """Pairs among the listed options. For `above_rest`, the caller adds a win over every other option."""
-    for place in range(block.items.shape[1] - 1):
-        upper, lower = block.items[:, place, None], block.items[:, place + 1 :]
-        tied = block.tiers[:, place, None] == block.tiers[:, place + 1 :]
-        any_tied = tied.any()
-        if any_tied:
-            ties.add(upper, lower, tied * votes[:, None])
-        if block.above_rest:
-            wins.add(lower, upper, -votes[:, None])
-            if any_tied:
-                wins.add(upper, lower, tied * -votes[:, None])
-        elif draws:
-            wins.add(upper, lower, np.where(tied, 0.5, 1) * votes[:, None])
-            wins.add(lower, upper, tied * votes[:, None] / 2)
-        else:
-            wins.add(upper, lower, ~tied * votes[:, None] if any_tied else votes[:, None])
-
-
-def _placings(profile: Profile) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]]:
-    size = len(profile.options)
-    columns = size if size <= MAX_OPTIONS_IN_GRIDS else 0
-    ranked, firsts, places = np.zeros(size), np.zeros(size), np.zeros(size * columns)
-    for block in replace(profile, unranked="unknown").blocks():
-        width, votes = block.items.shape[1], profile.votes[block.rows]
-        ranked += np.bincount(block.items.ravel(), np.repeat(votes, width), size)
-        alone = (block.tiers[:, 1:2] > 0).all(axis=1)
-        firsts += np.bincount(block.items[:, 0], votes * alone, size)
-        if columns:
-            opens_tier = np.diff(block.tiers, axis=1, prepend=-1) > 0
-            place = np.maximum.accumulate(opens_tier * np.arange(width), axis=1)
-            places += np.bincount((block.items * size + place).ravel(), np.repeat(votes, width), len(places))
-    return ranked, firsts, places.reshape(size, columns)
 
 
 def _point_shares(profile: Profile) -> NDArray[np.float64]:

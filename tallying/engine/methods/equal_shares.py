@@ -90,7 +90,7 @@ class Market:
         limits, drained = held / self.points[index], 0
         while True:
             poor = limits < price * cost
-            if (now := np.count_nonzero(poor)) <= drained:
+            if (now := int(np.count_nonzero(poor))) <= drained:
                 return price
             if now == len(poor):
                 return float(limits.max()) / cost
@@ -107,7 +107,8 @@ class Market:
 
 def run(profile: Profile, context: Context, completion: str, **settings: Any) -> Outcome:
     projects, decimals = Projects.of(profile, **settings), settings["decimals"]
-    market, notes = Market(projects, context.lot), []
+    market = Market(projects, context.lot)
+    notes: list[Note] = []
     votes, scale = whole_votes(profile)
     share = Fraction(projects.budget * scale, int(votes.sum()))
     if completion != "add1":

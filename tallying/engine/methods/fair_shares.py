@@ -39,7 +39,7 @@ def _compare(pot: Pot, fair: Vector, markov: Vector, reason: str) -> list[Note]:
     gaps = np.abs(fair - markov).round()
     if gaps.sum() / 2 < WIDE_DIFFERENCE * pot.budget:
         return []
-    widest = min(np.flatnonzero(gaps == gaps.max()), key=pot.options.__getitem__)
+    widest = min(np.flatnonzero(gaps == gaps.max()).tolist(), key=pot.options.__getitem__)
     here, there = (written(round(amounts[widest]), pot.decimals) for amounts in (fair, markov))
     message = f"“{pot.options[widest]}” gets about {here} by fair shares and {there} by Markov shares. {reason}"
     return [Note("rules-differ", message)]
