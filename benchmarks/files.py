@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from measure import DATA, Report, timed
@@ -65,13 +66,17 @@ def tally(path):
     return json.loads(output), usage.ru_utime + usage.ru_stime, megabytes
 
 
+def seconds_to_read(path):
+    return timed(lambda: read(path.read_bytes(), path.name).election.ballots)[0]
+
+
 def at_scale(report, layout, path):
     seconds = []
     for rows in (ROWS // 10, ROWS):
         above = write_table(path, layout, rows)
-        data = path.read_bytes()
-        reading = timed(lambda data=data: read(data, path.name).election.ballots, repeats=2)[0]
-        del data
+        # In a process of its own: a child's peak memory is never reported as lower than its parent's.
+        with ProcessPoolExecutor(1) as pool:
+            reading = pool.submit(seconds_to_read, path).result()
         document, whole, megabytes = tally(path)
         (question,) = document["questions"]
         assert (document["ballots"], question["pairwise"][0][1]) == (rows, above)

@@ -16,7 +16,7 @@ QUOTED = re.compile(r'(?:^|(?<=[>=,;\t:]))[ ]*(?:"((?:[^"]|"")*)"|“([^“”]*
 HIDDEN = re.compile(r"\0(\d+)\0")
 ARROW = re.compile(r"-?>|[→≻]")
 SCORED = re.compile(r"([^:]+):\s*([-+−]?\d*[.,]?\d+(?:[eE][-+]?\d+)?)\s*")
-NEEDS_QUOTES = re.compile(r'[>=<,;:#"“”→≻|]|^\d+\W|^\d+x |-$')
+NEEDS_QUOTES = re.compile(r'[>=<,;:#"“”→≻| \uff01-\uff5e]|^\d+\W|[-.]$')
 STRAY = re.compile(r"[,;:<>=|\t]|^\d+[.)]?\s")
 
 
@@ -90,18 +90,18 @@ class Notation:
 
     def items(self, names: Sequence[str], hidden: Sequence[str]) -> list[int]:
         if hidden:
-            return [self.pile.options[self._reveal(name, hidden)] for name in names]
+            return [self._reveal(name, hidden) for name in names]
         for name in names:
             if name not in self.unquoted:
                 self.unquoted[name] = self.pile.source.line
         return list(map(self.pile.options.__getitem__, names))
 
-    def _reveal(self, name: str, hidden: Sequence[str]) -> str:
+    def _reveal(self, name: str, hidden: Sequence[str]) -> int:
         if match := HIDDEN.fullmatch(name.strip()):
-            return hidden[int(match[1])]
+            return self.pile.options.exact(hidden[int(match[1])])
         name = HIDDEN.sub(lambda match: f' "{hidden[int(match[1])]}"', name)
         self.unquoted.setdefault(name, self.pile.source.line)
-        return name
+        return self.pile.options[name]
 
     def _set_shape(self, scored: bool) -> None:
         if self.scored is not None or (not scored and self.pile.shape in ("points", "ratings")):
@@ -132,9 +132,7 @@ class Notation:
 def write_names(names: Sequence[str]) -> list[str]:
     """Each name as it must stand in a line."""
     single = [" ".join(name.split()) for name in names]
-    return [
-        '"' + name.replace('"', '""') + '"' if NEEDS_QUOTES.search(name) or " " in name else name for name in single
-    ]
+    return ['"' + name.replace('"', '""') + '"' if NEEDS_QUOTES.search(name) else name for name in single]
 
 
 def write_ballot(ballot: Ballot, names: Sequence[str]) -> str:

@@ -36,7 +36,7 @@ def read_decimal(text: str, decimal_mark: str | None = None) -> Decimal:
     if AMBIGUOUS.fullmatch(digits):
         if decimal_mark is None:
             whole, part = digits[:-4], digits[-3:]
-            raise FileError(f"{quoted(text)} may be {whole}{part} or {whole}.{part}0. Write it in one of those ways.")
+            raise FileError(f"{quoted(text)} is ambiguous. Write {whole}{part}, or {whole}.{part}0 if it has decimals.")
         grouped = None if decimal_mark in digits else grouped
     if grouped:
         digits = grouped["whole"].replace(grouped["mark"], "") + "." + (grouped["part"] or "")
@@ -57,7 +57,7 @@ def read_count(text: str) -> int:
     """A whole number of ballots. A count has no fraction, so only `1.000` is in doubt."""
     if text.isdecimal() and len(text) < 13:
         return int(text)
-    value = read_decimal(text, "." if "," in text else None)
+    value = read_decimal(text, "." if "," in text else None if text.endswith(".000") else ",")
     if value < 0 or value != value.to_integral_value():
         raise FileError(f"A count must be a whole number of 0 or more, not {quoted(text)}.")
     if value > MAX_BALLOTS:

@@ -21,6 +21,8 @@ UNRANKED = Setting(
     ("last", "unknown"),
 )
 SEATS = Setting("seats", "How many are elected.", parse=whole_number(1, MAX_OPTIONS))
+NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+SHEET_ERROR = re.compile(r"#(REF|VALUE|DIV/0|NAME|NUM|NULL)[!?]")
 INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u2060\u200e\u200f"))
 
 
@@ -29,18 +31,34 @@ def clean(name: str) -> str:
     return tidy(name.translate(INVISIBLE))
 
 
+def _as_typed(name: str) -> str:
+    return fold(clean(name.translate(NARROW))).removesuffix(".")
+
+
 class Options(dict[str, int]):
     """The index of each spelling. Names that differ only in case or spacing are one option, spelled as first seen."""
 
     def __init__(self, limit: int = MAX_OPTIONS_ON_ONE_BALLOT) -> None:
         self.names: list[str] = []
         self.folded: dict[str, int] = {}
+        self.typed: dict[str, int] = {}
         self.limit = limit
 
     def __missing__(self, spelling: str) -> int:
-        name = clean(spelling)
-        self[spelling] = index = self.folded[fold(name)] if self.knows(name) else self._append(name)
+        if (index := self.find(spelling)) is None:
+            if SHEET_ERROR.fullmatch(spelling):
+                raise FileError(f"{quoted(spelling)} is a spreadsheet's error, not an option.")
+            index = self.typed[_as_typed(spelling)] = self._append(clean(spelling))
+        self[spelling] = index
         return index
+
+    def find(self, name: str) -> int | None:
+        """A typed name also matches despite a closing full stop or full-width letters."""
+        return self.folded.get(fold(clean(name)), self.typed.get(_as_typed(name)))
+
+    def exact(self, name: str) -> int:
+        """The index of a name in quotes, whose every sign is meant."""
+        return self.folded[fold(clean(name))] if self.knows(name) else self._append(clean(name))
 
     def knows(self, name: str) -> bool:
         return fold(clean(name)) in self.folded

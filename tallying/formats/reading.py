@@ -1,5 +1,7 @@
 """Reading a file of ballots, and saying how it was read."""
 
+import unicodedata
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import PurePath
@@ -69,6 +71,7 @@ def read(data: bytes, name: str, settings: Mapping[str, Any] = {}) -> Reading:
         source.line = None
         election = _chosen_question(election, source.setting(QUESTION))
         _check(election)
+    _note_look_alikes(election, source)
     stem = PurePath(name).stem
     questions = [question if question.title else replace(question, title=stem) for question in election.questions]
     election = replace(election, questions=questions)
@@ -114,6 +117,16 @@ def _check(election: Election) -> None:
     totals = [question.profile.counts.sum(dtype=np.float64) for question in election.questions]
     if (max(totals) if election.aligned else sum(totals)) > MAX_BALLOTS:
         raise FileError(f"The file holds more than the limit of {MAX_BALLOTS:,} ballots.")
+
+
+def _note_look_alikes(election: Election, source: Source) -> None:
+    """“Zoe” beside “Zoë” may be a slip, but “C” beside “C++” is none, so both stay and the user is told."""
+    for question in election.questions[:QUESTIONS_PREVIEWED]:
+        alike = defaultdict(list)
+        for name in question.profile.options:
+            alike["".join(filter(str.isalnum, unicodedata.normalize("NFKD", fold(name))))].append(name)
+        for names in [names for letters, names in alike.items() if letters and len(names) > 1][:BALLOTS_PREVIEWED]:
+            source.say(f"{listed(names)} look alike, but count as different options.")
 
 
 def _preview_question(question: Question) -> dict[str, Any]:

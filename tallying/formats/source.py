@@ -1,6 +1,7 @@
 """A file while it is being read: its text, the line reached, and an account of what was made of it."""
 
 import io
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
@@ -31,6 +32,12 @@ def _encoding(value: Any) -> str:
     except (ValueError, LookupError):
         raise ValueError("the name of an encoding, such as utf-8 or windows-1250") from None
     return name
+
+
+def _unfenced(text: str) -> str:
+    """Without the code fence that comes along from a chat or a README. Lines keep their numbers."""
+    fence = re.match(r"(\s*)```\w*", text)
+    return fence[1] + text[fence.end() :].rstrip().removesuffix("```") if fence else text
 
 
 ENCODING = Setting("encoding", "The text encoding, if it is not UTF-8, UTF-16 or Windows-1252.", parse=_encoding)
@@ -90,7 +97,7 @@ class Source:
             raise FileError(f"This is not text in {expected}. If it is text, name its encoding with encoding=…")
         if max(text.count("\n"), text.count("\r")) > MAX_ROWS:
             raise FileError(f"The file has more than the limit of {MAX_ROWS:,} lines.")
-        return text.strip("\ufeff\x1a\0").encode(errors="replace")
+        return _unfenced(text.strip("\ufeff\x1a")).encode(errors="replace")
 
     def stream(self) -> io.TextIOWrapper:
         """The text, with every line end as a line feed."""

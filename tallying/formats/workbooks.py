@@ -68,7 +68,8 @@ def _sheet_names(book: CalamineWorkbook, wanted: str | None) -> list[str]:
 
 
 def sheet_rows(sheet: CalamineSheet) -> Iterator[Row]:
-    for line, values in enumerate(sheet.iter_rows(preserve_errors=True), 1):
+    rows: Iterator[Sequence[Any]] = sheet.iter_rows(preserve_errors=True)
+    for line, values in enumerate(rows, 1):
         if any(cells := list(map(_text, values))):
             yield Row(line, cells)
 

@@ -79,8 +79,8 @@ def _add_ballot(words: Sequence[str], size: int, pile: Pile) -> None:
         pile.source.skip("Skipped ranks", gaps)
     items = [_candidate(word, size) for tier in tiers for word in tier]
     marks = [place for place, tier in enumerate(tiers) for _ in tier]
-    if words[0].isdecimal() or (weight := read_number(words[0], None)) <= 0 or weight.is_integer():
-        pile.add(items, marks, read_count(words[0]))
+    if words[0].isdecimal() or (weight := read_number(words[0])) <= 0 or weight.is_integer():
+        pile.add(items, marks, read_count(re.sub(r"\.0*$", "", words[0])))
     else:
         pile.add(items, marks, weight=weight)
 

@@ -42,7 +42,7 @@ def read(source: Source) -> Election:
         elif section == "PROJECTS":
             if pile.options.knows(record["project_id"]):
                 raise FileError(f"The project {quoted(record['project_id'])} is listed twice.")
-            key = pile.options.names[pile.options[record["project_id"]]]
+            key = pile.options.names[pile.options.exact(record["project_id"])]
             costs[key] = _amount(record["cost"])
             if record.get("name"):
                 labels[key] = tidy(record["name"])

@@ -19,6 +19,8 @@ STATEMENT = re.compile(r"#\s*(title(?=:)|seats(?=:\s*\d+$)|unranked(?=:\s*\w+$))
 COMMENT = re.compile(r"(?<=[^>=,;\s])\s+#(?!\d)|(?<=:)\s+#\s")
 COUNT = re.compile(r"([-+]?\d+(?:[.,\s]\d+)*)\s*(?::|[x×*]\s)")
 NUMBERS_WITH_POINTS = re.compile(r"\d+\s*:\s*[\d.]+(\s*[,;][^:,;]+:\s*[\d.]+)+")
+RULE = re.compile(r"[-=_*~]{3,}")
+BULLET = re.compile(r"^[-*•]\s+(?![>=])")
 TITLE_LINES = 3
 
 
@@ -29,7 +31,7 @@ def read(source: Source) -> Election:
         if source.line in titles:
             pile.stated.setdefault("title", line.rstrip(":"))
             source.skip(f"The title {quoted(line)}; if it is a ballot, put “1:” before it")
-        elif line[0] != "#":
+        elif _has_content(line):
             count, written, hidden = _split_line(line)
             pile.add(*notation.index(written, hidden), 1 if count is None else count)
         elif match := STATEMENT.fullmatch(line):
@@ -41,7 +43,7 @@ def read(source: Source) -> Election:
 
 
 def _split_line(line: str) -> tuple[int | None, Written, list[str]]:
-    text, hidden = hide_quoted(line)
+    text, hidden = hide_quoted(BULLET.sub("", line))
     if "#" in text:
         text = COMMENT.split(text, maxsplit=1)[0]
     match = COUNT.match(text)
@@ -50,33 +52,43 @@ def _split_line(line: str) -> tuple[int | None, Written, list[str]]:
     return read_count(match[1]), split_ballot(text[match.end() :].strip()), hidden
 
 
-def _titles(source: Source) -> set[int | None]:
-    """The opening lines that are prose: several words, no ranking sign, and nothing that a later ballot names."""
-    lines = ((source.line, line) for line in source.lines() if line[0] != "#")
-    opening = []
-    for number, line in islice(lines, TITLE_LINES):
-        if re.search(r'[>=→≻"]', line) or COUNT.match(line) or _split_line(line)[1].scored:
+def _titles(source: Source) -> set[int]:
+    """The opening lines that are words with no sign of a ballot, none of which a later ballot names."""
+    opening: dict[int, str] = {}
+    for line in islice(filter(_has_content, source.lines()), TITLE_LINES):
+        prose = re.search(r"[^\W\d]{4}|\w\s+\w|:$", line) and not re.search(r'[>=→≻"]', line)
+        if not prose or COUNT.match(line) or _split_line(line)[1].scored:
             break
-        if line.endswith(":") or re.search(r"\w\s+\w", line):
-            opening.append((number, {fold(name) for name in _split_line(line)[1].names}))
+        opening[source.line or 0] = line
+    later, ranks, first_ballot = _names_after(max(opening), source) if opening else (set(), False, 0)
+    titles = set()
+    for number, line in reversed(opening.items()):
+        names = set(map(fold, _split_line(line)[1].names))
+        if ranks and names.isdisjoint(later):
+            titles.add(number)
         else:
-            break
-    named, ranks = set(), False
-    for line in source.lines() if opening else ():
-        if line[0] != "#" and source.line > opening[-1][0]:  # type: ignore[operator]
+            later, ranks, titles, first_ballot = later | names, ranks or len(names) > 1, set(), number
+    for number in titles:
+        if not re.search(r"\w\W*\s\W*\w|:$", opening[number]) and number + 1 == first_ballot:
+            cause = f"No other line names {quoted(opening[number])}. Put “#” before a title, or “1:” before a ballot."
+            raise FileError(cause, number)
+    return titles
+
+
+def _names_after(start: int, source: Source) -> tuple[set[str], bool, int]:
+    """The names below that line, whether any ballot there has several, and the line of the first."""
+    named: set[str] = set()
+    ranks, first = False, 0
+    for line in filter(_has_content, source.lines()):
+        if (number := source.line or 0) > start:
             _, written, hidden = _split_line(line)
             named.update(written.names, hidden)
-            ranks |= len(written.names) > 1
-    later = {fold(name) for name in named}
-    titles: set[int | None] = set()
-    for number, names in reversed(opening):
-        if names & later or not ranks:
-            later |= names
-            ranks |= len(names) > 1
-            titles.clear()
-        else:
-            titles.add(number)
-    return titles
+            ranks, first = ranks or len(written.names) > 1, first or number
+    return set(map(fold, named)), ranks, first
+
+
+def _has_content(line: str) -> bool:
+    return line[0] != "#" and not RULE.fullmatch(line)
 
 
 def write(election: Election) -> Iterator[bytes]:

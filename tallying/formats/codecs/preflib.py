@@ -1,30 +1,40 @@
 """PrefLib's ordinal formats, with the current header or the one used until 2022."""
 
 import re
+from array import array
 from collections.abc import Iterator, Sequence
 from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
 
 from tallying.engine import Election, Profile, Question
 from tallying.engine.names import tidy
 from tallying.formats.errors import FileError, quoted
+from tallying.formats.limits import MAX_CELLS
 from tallying.formats.numerals import read_count
-from tallying.formats.pile import Pile, named_tiers
+from tallying.formats.pile import UNRANKED, Pile, named_tiers, stated_question
 from tallying.formats.registry import Format
 from tallying.formats.source import Source
 from tallying.formats.streaming import ballots_of, commonest_first, encoded
 
 ORDINAL_TYPES = ("toi", "soi", "toc", "soc")
 ALTERNATIVE = re.compile(r"alternative name (\d{1,9})")
-TIER = re.compile(r"\{([^{}]*)\}|([^,\s][^,]*)")
+TOKEN = re.compile(r"(\{?)\s*(\d+)\s*(\}?)")
+OPENS, CLOSES = 1, 2
 
 
-class Numbers(dict[str, int]):
-    """The index of each alternative, by its number as written."""
+class Tokens(dict[str, int]):
+    """What stands between two commas, as four times the alternative's index, plus OPENS and CLOSES for braces."""
 
-    def __missing__(self, written: str) -> int:
-        if written != written.strip() and written.strip() in self:
-            return self.setdefault(written, self[written.strip()])
-        raise FileError(f"{quoted(written.strip())} is not the number of an alternative in the header.")
+    def __init__(self) -> None:
+        self.numbers: dict[str, int] = {}
+
+    def __missing__(self, token: str) -> int:
+        match = TOKEN.fullmatch(token.strip())
+        if not match or match[2] not in self.numbers:
+            raise FileError(f"{quoted(token.strip())} is not the number of an alternative in the header.")
+        return self.setdefault(token, 4 * self.numbers[match[2]] + OPENS * bool(match[1]) + CLOSES * bool(match[3]))
 
 
 def recognises(source: Source) -> bool:
@@ -33,26 +43,49 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Election:
-    pile, numbers, lines = Pile(source), Numbers(), source.lines()
+    pile, tokens, lines = Pile(source), Tokens(), source.lines()
     first = next(lines, "")
-    old = first.isdecimal()
-    if old:
-        _read_old_header(read_count(first), lines, pile, numbers)
+    if old := first.isdecimal():
+        _read_old_header(read_count(first), lines, pile, tokens.numbers)
+    codes, lengths, counts, places = array("h"), array("i"), array("q"), []
     for line in lines if old else chain([first] if first else [], lines):
         if line[0] == "#":
-            _read_header_line(line, pile, numbers)
+            _read_header_line(line, pile, tokens.numbers)
             continue
         count, colon, order = line.partition("," if old else ":")
-        if not numbers or not (colon or old):
+        if not tokens.numbers or not (colon or old):
             raise FileError(
                 f"Expected a header that names the alternatives, then lines like 3: 1,2; not {quoted(line)}."
             )
-        pile.add(*_read_order(order, numbers), read_count(count))
-    _check_totals(pile)
-    return Election([pile.question()])
+        listed = order.removesuffix("{}").rstrip(", ").split(",") if order.strip(", {}") else ()
+        codes.extend(map(tokens.__getitem__, listed))
+        lengths.append(len(listed))
+        counts.append(read_count(count))
+        places.append(source.line)
+    _check_totals(pile, sum(counts))
+    profile = _profile(np.array(codes), np.array(lengths), places, pile)
+    cast = np.flatnonzero(counts)
+    return Election([stated_question(profile.take(cast, np.array(counts)[cast]), pile.stated)])
 
 
-def _read_header_line(line: str, pile: Pile, numbers: Numbers) -> None:
+def _profile(codes: NDArray[np.int16], lengths: NDArray[np.intc], lines: Sequence[int | None], pile: Pile) -> Profile:
+    if len(codes) > MAX_CELLS:
+        raise FileError(f"The ballots hold more than the limit of {MAX_CELLS:,} choices.")
+    names, items, rows = pile.options.names, codes >> 2, np.repeat(np.arange(len(lengths)), lengths)
+    opens, closes = (codes & OPENS).astype(bool), (codes & CLOSES).astype(bool)
+    still_open = np.cumsum(opens.astype(np.int8) - closes, dtype=np.int32)
+    inside = still_open + closes - opens
+    ends_line = np.diff(rows, append=-1) != 0
+    for row in rows[(still_open < 0) | (opens & (inside > 0)) | (ends_line & (still_open > 0))][:1]:
+        raise FileError("The braces on this line do not pair up.", lines[row])
+    entries = np.sort(rows * len(names) + items)
+    for entry in entries[1:][np.diff(entries) == 0][:1]:
+        raise FileError(f"{quoted(names[entry % len(names)])} is on this ballot twice.", lines[entry // len(names)])
+    unranked = pile.source.setting(UNRANKED, pile.stated.get("unranked"))
+    return Profile.from_entries(names, lengths, items, np.cumsum(inside == 0, dtype=np.int32), unranked=unranked)
+
+
+def _read_header_line(line: str, pile: Pile, numbers: dict[str, int]) -> None:
     key, _, value = line[1:].partition(":")
     key = tidy(key).lower()
     if match := ALTERNATIVE.fullmatch(key):
@@ -63,7 +96,7 @@ def _read_header_line(line: str, pile: Pile, numbers: Numbers) -> None:
         pile.stated[key] = value.strip()
 
 
-def _read_old_header(size: int, lines: Iterator[str], pile: Pile, numbers: Numbers) -> None:
+def _read_old_header(size: int, lines: Iterator[str], pile: Pile, numbers: dict[str, int]) -> None:
     pile.source.say("The header is the one that PrefLib used until 2022.")
     for _, line in zip(range(size), lines, strict=False):
         number, _, name = line.partition(",")
@@ -74,23 +107,14 @@ def _read_old_header(size: int, lines: Iterator[str], pile: Pile, numbers: Numbe
     pile.stated["number voters"] = totals[1]
 
 
-def _declare(number: str, name: str, pile: Pile, numbers: Numbers) -> None:
+def _declare(number: str, name: str, pile: Pile, numbers: dict[str, int]) -> None:
     if number in numbers:
         raise FileError(f"Alternative {quoted(number)} is named twice.")
     numbers[number] = pile.options.declare(name, pile.source)
 
 
-def _read_order(order: str, numbers: Numbers) -> tuple[list[int], Sequence[int]]:
-    if "{" not in order:
-        order = order.rstrip(", ")
-        items = list(map(numbers.__getitem__, order.split(","))) if order else []
-        return items, range(len(items))
-    tiers = [(tied or single).split(",") for tied, single in TIER.findall(order) if tied.strip() or single]
-    return [numbers[each] for tier in tiers for each in tier], [place for place, tier in enumerate(tiers) for _ in tier]
-
-
-def _check_totals(pile: Pile) -> None:
-    for noun, found in (("alternatives", len(pile.options.names)), ("voters", sum(pile.counts))):
+def _check_totals(pile: Pile, voters: int) -> None:
+    for noun, found in (("alternatives", len(pile.options.names)), ("voters", voters)):
         if (stated := pile.stated.get(f"number {noun}")) and read_count(stated) != found:
             raise FileError(
                 f"The header promises {read_count(stated):,} {noun}, but the file holds {found:,}. "

@@ -59,7 +59,8 @@ def read_ranks(title: str, columns: Sequence[Column], table: Table) -> Question:
 
 def _options(columns: Sequence[Column], table: Table) -> Options:
     """In reading order, so that each option gets its first spelling."""
-    options, lines = Options(), {}
+    options = Options()
+    lines: dict[int, int] = {}
     cells = sorted(
         (row, column.position, value)
         for column in columns

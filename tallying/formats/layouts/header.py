@@ -107,7 +107,9 @@ def _is_title(cells: Sequence[str], below: Sequence[list[str]]) -> bool:
 
 def _heads(cells: Sequence[str], following: Sequence[str]) -> bool:
     """Whether this row names a layout. `1st,2nd` does so only above options: above more ranks it is a ballot."""
-    return names_layout(list(map(Heading.parse, cells))) and not (has_ranks(cells) and has_ranks(following))
+    headings = list(map(Heading.parse, cells))
+    under_places = [cell for heading, cell in zip(headings, following, strict=False) if heading.place]
+    return names_layout(headings) and not has_ranks(under_places)
 
 
 def _is_ballot(cells: Sequence[str], below: Sequence[list[str]]) -> bool:

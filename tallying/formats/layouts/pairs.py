@@ -61,8 +61,8 @@ def _add_match(
         pile.source.skip("Comparisons of an option with itself, which count as blank ballots")
         pile.add([], [], *cast)
         return
-    named = pile.options.folded.get(verdict)
-    if marks := (LEFT if named == items[0] else RIGHT if named == items[1] else words.get(verdict)):
+    named = pile.options[verdict] if verdict in pile.options else pile.options.find(verdict)
+    if marks := (LEFT if named == items[0] else RIGHT if named == items[1] else words.get(verdict.removesuffix("."))):
         pile.add(items, marks, *cast)
     elif verdict in UNDECIDED:
         pile.source.skip("Rows with no result")

@@ -80,7 +80,10 @@ class Table:
         self._load(self._body(chain(sample[header.stop :], rows), sample[header.start : header.stop]), sample)
         # The columns in which one of our exports describes its questions, by subject and question.
         self.statements = {key: each for each in self.columns if self.exported and (key := each.heading.statement)}
-        self.use(*self.statements.values())
+        for (subject, _), column in self.statements.items():
+            self.use(column)
+            if subject == UNRANKED.name:
+                self.parsed(column, UNRANKED.read)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -93,6 +96,8 @@ class Table:
         for row in rows:
             if row.cells in repeats:
                 self.source.skip("Repeats of the header", line=row.line)
+            elif row.cells[0].startswith("# ") and not any(row.cells[1:]):
+                self.source.skip("Comments", line=row.line)
             elif lone is not None and any(row.cells[lone + 1 :]):  # one ballot, split at its own separators
                 yield Row(row.line, [*row.cells[:lone], (self.separator or ";").join(filter(None, row.cells[lone:]))])
             elif len(row.cells) > width and any(row.cells[width:]):

@@ -35,7 +35,7 @@ def test_amounts_as_people_type_them(text, amount):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("1.234", "may be 1234 or 1.2340"),
+        ("1.234", "ambiguous. Write 1234, or 1.2340"),
         ("-5", "negative"),
         ("($5)", "negative"),
         ("0.125", "2 decimals"),
@@ -54,7 +54,7 @@ def test_refusals_name_the_cause(text, message):
 
 
 def test_a_currency_with_three_decimals_makes_a_comma_ambiguous():
-    with pytest.raises(FileError, match="may be"):
+    with pytest.raises(FileError, match="ambiguous"):
         parse_amount("1,234", decimals=3)
 
 

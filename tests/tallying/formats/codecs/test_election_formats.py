@@ -44,7 +44,7 @@ def test_reads(name, text, expected):
         ("a.soi", PREFLIB + "3: 1,4", "line 5: “4” is not the number of an alternative"),
         ("a.soi", PREFLIB + "3: 1,1", "line 5: “A” is on this ballot twice"),
         ("a.soi", PREFLIB + "2: 1,2", "promises 3 voters, but the file holds 2"),
-        ("a.toi", PREFLIB + "3: {1,2", "line 5"),
+        ("a.toi", PREFLIB + "3: {1,2", "line 5: The braces"),
         ("a.soi", "# DATA TYPE: wmd", "holds no rankings"),
         ("a.blt", "2 1\n1 1 2\n0\nA\nB", "line 2: Expected a ballot that ends in 0"),
         ("a.blt", "2 1\n1 1 3 0\n0\nA\nB", "line 2: Candidates are numbered from 1 to 2"),

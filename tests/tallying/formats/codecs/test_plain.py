@@ -23,6 +23,11 @@ from tests.tallying.formats.samples import ballots, only_question, reading, refu
         ("Café > B\n cafe\u0301 > b\nB >  CAFÉ\u200b", ["Café>B", "Café>B", "B>Café"]),
         ("fried chicken\npizza > fried chicken", ["fried chicken", "pizza>fried chicken"]),
         ("fried chicken\npizza\npizza", ["fried chicken", "pizza", "pizza"]),
+        ("```text\nA > B\n```\n", ["A>B"]),
+        ("Dinner\n======\n- A > B\n- B > Ａ.", ["A>B", "B>A"]),
+        ("Dinner\n\nA > B", ["A>B"]),
+        ("pizza, sushi\nsushi, tacos", ["pizza>sushi", "sushi>tacos"]),
+        ('"a." > a\n1.200: a', ["a.>a", "1200:a"]),
         ("1000000000: A > B", ["1000000000:A>B"]),
     ],
 )
@@ -37,13 +42,14 @@ def test_reads_ballots_as_people_type_them(text, expected):
         ("A >> B", "line 1: An option has no name"),
         ("A > B\nA:3, B:1", "line 2: Some ballots give points"),
         ("A:-3, B:1", "cannot be negative"),
+        ("Dinner\nA > B", "line 1: No other line names “Dinner”"),
         ("A < B", "best option first"),
         ("A > B > C\nA > B, C", "line 2: “B, C” may be one option"),
         ("Ann: A > B\nBo: B > A", "line 1: “Ann: A” may be one option"),
         ("1. A > B\n2. B > A", "line 1: “1. A” may be one option"),
         ("3 A > B\n2 B > A", "line 1: “3 A” may be one option"),
         ("A B C\nB A C", "line 2: “B A C” may be one option"),
-        ("1.000: A > B", "may be 1000 or 1.0000"),
+        ("1.000: A > B", "ambiguous. Write 1000"),
         ("2.5: A > B", "whole number"),
         ("-2: A > B", "whole number"),
         ("# nothing\n", "holds no ballots"),
@@ -58,6 +64,10 @@ def test_a_title_is_reported_and_is_no_option():
     text = "Team dinner, June 2027\n\nA > B\nB > A"
     assert only_question(text, "votes.txt").profile.options == ("A", "B")
     assert "Team dinner" in next(iter(skipped(text, "votes.txt")))
+
+
+def test_names_that_look_alike_are_pointed_out():
+    assert "“Zoë” and “Zoe” look alike" in reading("Zoë > Bo\nBo > Zoe", "votes.txt").preview()["how"][0]
 
 
 def test_a_count_of_zero_names_options():
