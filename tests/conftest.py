@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+pytest_plugins = [f"tests.fixtures.{name}" for name in ("backends", "servers", "browser", "people")]
+
 settings.register_profile(
     "seeded",
     derandomize=True,

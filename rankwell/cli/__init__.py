@@ -1,11 +1,15 @@
 """The `rankwell` command."""
 
+import os
 import pkgutil
 from importlib import import_module
 
 import click
 
 from rankwell.cli import commands
+
+# The matrices are small and the processes many, so more threads would only contend. numpy reads this on import.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 class BadInput(click.ClickException):

@@ -23,7 +23,7 @@ def default_methods(shape: Shape, settings: Mapping[str, Any], *, by_workers: bo
     if settings.get("costs"):
         return ["equal-shares", "greedy"]
     if settings.get("budget") is not None:
-        return ["markov", "fair-shares"]
+        return ["markov", "fair-shares", "share-intervals"]
     if shape == "ratings":
         return ["bayesian-average"]
     if by_workers:

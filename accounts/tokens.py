@@ -1,0 +1,21 @@
+"""API tokens: shown once, stored hashed, and revocable."""
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from accounts.credentials import digest, new_credential
+from accounts.models import ApiToken, User
+
+
+def issue_token(user: User, name: str) -> str:
+    token = new_credential("rw_")
+    ApiToken.objects.create(user=user, name=name, digest=digest(token))
+    return token
+
+
+def user_with_token(token: str) -> User | None:
+    return User.objects.filter(is_active=True, api_tokens__digest=digest(token), api_tokens__revoked_at=None).first()
+
+
+def revoke_tokens(tokens: QuerySet[ApiToken]) -> int:
+    return tokens.filter(revoked_at=None).update(revoked_at=timezone.now())

@@ -1,0 +1,49 @@
+"""Every error of the API has one shape: a stable `code` and a readable `detail`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.core.exceptions import RequestDataTooBig
+from django.utils.translation import gettext as _
+from rest_framework import serializers
+from rest_framework.exceptions import ValidationError
+from rest_framework.response import Response
+from rest_framework.views import exception_handler
+
+from polls.refusals import Refusal, TooLarge
+
+
+class ErrorSerializer(serializers.Serializer):
+    code = serializers.CharField(help_text="Stable, for programs.")
+    detail = serializers.CharField(help_text="Readable, for people.")
+
+
+def errors(*statuses: int) -> dict[Any, Any]:
+    """For `extend_schema`: the error answers of an endpoint."""
+    return {(status, "application/json"): ErrorSerializer for status in statuses}
+
+
+def handle(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, RequestDataTooBig):
+        error = TooLarge("too_large", _("The request is too large."))
+    if isinstance(error, Refusal):
+        headers = {"WWW-Authenticate": "Voter"} if error.status == 401 else None
+        return Response({"code": error.code, "detail": error.detail}, error.status, headers=headers)
+    response = exception_handler(error, context)
+    if isinstance(error, ValidationError) and response:
+        response.data = {"code": "invalid", "detail": " ".join(list(_messages(error.detail))[:5])}
+    elif response:
+        response.data = {"code": response.data["detail"].code, "detail": str(response.data["detail"])}
+    return response
+
+
+def _messages(detail: Any, path: str = "") -> Iterator[str]:
+    if isinstance(detail, dict):
+        for name, inner in detail.items():
+            step = "" if name == "non_field_errors" else f"[{name}]" if isinstance(name, int) else f".{name}"
+            yield from _messages(inner, path + step)
+    elif isinstance(detail, list):
+        for index, inner in enumerate(detail):
+            yield from _messages(inner, path if isinstance(inner, str) else f"{path}[{index}]")
+    else:
+        yield (f"{path.lstrip('.')}: {detail}" if path else str(detail)).encode(errors="replace").decode()

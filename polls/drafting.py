@@ -1,0 +1,135 @@
+"""Creating, editing and copying polls. `fields` is the API's own JSON for a poll, with values of the right types."""
+
+from collections.abc import Mapping
+from typing import Any
+from zoneinfo import available_timezones
+
+from babel.numbers import is_currency
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts.audit import log_action
+from accounts.models import Organisation, User
+from polls.kinds import all_kinds, kind_of
+from polls.models import Access, Poll, Visibility
+from polls.questions import build_questions, check_fields, describe_question, save_questions
+from polls.refusals import Conflict, Invalid
+from tallying.box import lock_box
+from tallying.engine.document import Json
+from tallying.models import Box, State
+
+POLL_FIELDS = (
+    "title",
+    "description",
+    "kind",
+    "access",
+    "results",
+    "allow_changes",
+    "opens_at",
+    "time_zone",
+    "currency",
+    "quorum",
+    "public_ballots",
+    "setup",
+)
+BOX_FIELDS = ("secret", "closes_at")
+# The rest was promised to the voters when the poll opened.
+CHANGEABLE_AFTER_OPENING = frozenset({"title", "description", "results", "closes_at", "time_zone"})
+
+
+@transaction.atomic
+def create_poll(organisation: Organisation, actor: User | None, fields: Mapping[str, Any]) -> Poll:
+    """A draft. Everything but the title has a default."""
+    poll = Poll(organisation=organisation, box=Box.objects.create())
+    given = {name: value for name, value in fields.items() if value is not None}
+    _apply(poll, _defaults_for(given) | given)
+    _set_questions(poll, given.get("questions", ()))
+    log_action(organisation.pk, actor, "created", _("Created “%s”.") % poll.title, poll.pk)
+    return poll
+
+
+@transaction.atomic
+def update_poll(poll: Poll, actor: User | None, fields: Mapping[str, Any]) -> None:
+    """Changes the given fields. Questions are replaced whole, and only while there are no ballots."""
+    lock_box(poll.box)
+    poll.refresh_from_db(fields=POLL_FIELDS)
+    before = describe_poll(poll)
+    changes = {name: value for name, value in fields.items() if name in before and value != before[name]}
+    if not changes:
+        return
+    _check_changeable(poll, changes)
+    if changes.keys() & {"access", "kind"}:
+        changes = _defaults_for(before | changes) | {name: fields[name] for name in fields.keys() & before.keys()}
+    _apply(poll, changes)
+    if poll.state == State.DRAFT and not poll.box.ballots:
+        _set_questions(poll, changes.get("questions", before["questions"]))
+    elif poll.state != State.CLOSED and changes.keys() & {"title", "setup"}:
+        kind_of(poll).lay_out(poll)
+    message = _("Changed %(fields)s of “%(title)s”.") % {"fields": ", ".join(sorted(changes)), "title": poll.title}
+    log_action(poll.organisation_id, actor, "changed", message, poll.pk)
+
+
+def duplicate_poll(poll: Poll, actor: User | None) -> Poll:
+    """A new draft with the same questions and settings, and no dates, voters or ballots."""
+    title = _("Copy of %s") % poll.title
+    fields = describe_poll(poll) | {"title": title[:300], "opens_at": None, "closes_at": None}
+    return create_poll(poll.organisation, actor, fields)
+
+
+def describe_poll(poll: Poll) -> Json:
+    """The fields from which `create_poll` would make this poll again."""
+    questions = [describe_question(poll, question) for question in poll.questions.prefetch_related("options")]
+    own = {name: getattr(poll, name) for name in POLL_FIELDS}
+    return own | {name: getattr(poll.box, name) for name in BOX_FIELDS} | {"questions": questions}
+
+
+def _defaults_for(fields: Mapping[str, Any]) -> Json:
+    kind = all_kinds().get(fields.get("kind", "ranked"))
+    if kind is None:
+        raise Invalid("invalid", _("The kind of poll must be one of: %s.") % ", ".join(all_kinds()))
+    on_roll = fields.get("access") == Access.ROLL
+    return {"secret": on_roll, "results": kind.results or (Visibility.AFTER_CLOSE if on_roll else Visibility.LIVE)}
+
+
+def _apply(poll: Poll, fields: Mapping[str, Any]) -> None:
+    for name, value in fields.items():
+        if name in POLL_FIELDS:
+            setattr(poll, name, value)
+        elif name in BOX_FIELDS:
+            setattr(poll.box, name, value)
+    poll.title, poll.currency = " ".join(poll.title.split()), poll.currency.strip().upper()
+    check_fields(poll, exclude=["organisation", "box"])
+    if poll.currency and not is_currency(poll.currency):
+        raise Invalid("invalid", _("“%s” is not a currency code such as EUR or USD.") % poll.currency)
+    if "time_zone" in fields and poll.time_zone not in available_timezones():
+        raise Invalid("invalid", _("“%s” is not a time zone such as Europe/Paris.") % poll.time_zone)
+    closes_at = poll.box.closes_at
+    if (
+        closes_at
+        and fields.keys() & {"opens_at", "closes_at"}
+        and closes_at <= max(poll.opens_at or timezone.now(), timezone.now())
+    ):
+        raise Invalid("invalid", _("The closing time must be in the future, and after the opening time."))
+    kind_of(poll).complete_poll(poll)
+    poll.box.save(update_fields=BOX_FIELDS)
+    poll.save()
+
+
+def _set_questions(poll: Poll, descriptions: Any) -> None:
+    save_questions(poll, build_questions(poll, descriptions))
+    kind_of(poll).lay_out(poll)
+
+
+def _check_changeable(poll: Poll, changes: Mapping[str, Any]) -> None:
+    if poll.state == State.DRAFT:
+        frozen = changes.keys() & {"questions", "kind", "currency", "secret", "access"} if poll.box.ballots else set()
+        reason = _("%s cannot change, as ballots have been imported.")
+    elif poll.state == State.OPEN:
+        frozen = changes.keys() - CHANGEABLE_AFTER_OPENING
+        reason = _("%s cannot change once the poll has opened.")
+    else:
+        frozen = changes.keys() - {"results"}
+        reason = _("%s cannot change once the poll has closed.")
+    if frozen:
+        raise Conflict("frozen", reason % ", ".join(sorted(frozen)))

@@ -1,0 +1,64 @@
+"""What a kind of poll may decide for itself. Code outside this package asks the kind, and never tests its name."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from django.utils.functional import Promise
+
+from accounts.models import User
+from polls.layout import lay_out_poll
+from polls.models import Answer, Option, Poll, Question, Visibility
+from tallying.box import Stored
+from tallying.engine.document import Json, default_methods
+from tallying.engine.profile import MAX_OPTIONS_ON_ONE_BALLOT
+
+
+class Cast(NamedTuple):
+    stored: Stored
+    receipt: str
+    tracker: str  # the ballot's key, which the published record lists
+
+
+class Kind:
+    name: str
+    title: str | Promise
+    summary: str | Promise
+    answers: tuple[Answer, ...]  # how its questions may be answered; the default first
+    results: Visibility | None = None  # who sees results by default, if not as the poll's access implies
+    max_questions = 50
+    max_options = MAX_OPTIONS_ON_ONE_BALLOT  # in the whole poll
+    aligned = True  # whether every ballot answers every question
+    # URL names of the kind's own pages, where the common ones do not serve: "create", "manage", "vote".
+    pages: Mapping[str, str] = {}
+    # Templates that the common pages include: "manage", "results".
+    panels: Mapping[str, str] = {}
+    # Replaces the common way to cast: (poll, the voter's code, the request's body).
+    take_ballot: Callable[[Poll, str | None, Mapping[str, Any]], Cast] | None = None
+
+    def complete_poll(self, poll: Poll) -> None:
+        """Fills in and checks `poll.setup` and whatever else this kind restricts, before the poll is saved."""
+        poll.setup = {}
+
+    def check_question(self, poll: Poll, question: Question, options: Sequence[Option]) -> None:
+        """Raises a Refusal if this kind cannot run the question."""
+
+    def default_methods(self, question: Question, options: Sequence[Option], settings: Json) -> list[str]:
+        return default_methods(question.shape, settings)
+
+    def count_settings(self, poll: Poll) -> Json:
+        """Settings for the methods, beyond those of the questions."""
+        return {}
+
+    def lay_out(self, poll: Poll) -> None:
+        lay_out_poll(poll, aligned=self.aligned, settings=self.count_settings(poll))
+
+    def on_open(self, poll: Poll) -> None:
+        """Runs in the transaction that opens the poll, and may refuse."""
+
+    def present(self, poll: Poll, document: Json, *, for_team: bool) -> Json:
+        """The result document as this reader may see it."""
+        return document
+
+    def panel_context(self, poll: Poll, document: Json | None, user: User | None) -> Json:
+        """Extra context for this kind's panels."""
+        return {}

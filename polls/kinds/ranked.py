@@ -1,0 +1,16 @@
+"""Voters put options in order."""
+
+from django.utils.translation import gettext_lazy as _
+
+from polls.kinds.base import Kind
+from polls.models import Answer
+
+
+class Ranked(Kind):
+    name = "ranked"
+    title = _("Ranked poll")
+    summary = _("Voters put the options in order.")
+    answers = (Answer.RANKING, Answer.APPROVAL, Answer.POINTS)
+
+
+KIND = Ranked()

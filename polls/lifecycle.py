@@ -1,0 +1,79 @@
+"""Opening, closing, recounting, archiving and deleting a poll. `actor` is None when the schedule acts."""
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts.audit import log_action
+from accounts.models import User
+from polls.kinds import kind_of
+from polls.models import Poll
+from polls.refusals import Conflict, Invalid
+from tallying import box
+from tallying.models import State
+
+
+@transaction.atomic
+def open_poll(poll: Poll, actor: User | None) -> None:
+    """Opens a draft, or reopens a closed poll that is not secret. Opening an open poll does nothing."""
+    box.lock_box(poll.box)
+    if poll.state == State.OPEN:
+        return
+    if poll.state == State.CLOSED and poll.box.secret:
+        raise Conflict(
+            "cannot_reopen", _("A secret poll cannot be reopened: a second result would reveal the new ballots.")
+        )
+    if not poll.questions.exists():
+        raise Invalid("no_questions", _("Add a question with its options before opening the poll."))
+    if poll.box.closes_at and poll.box.closes_at <= timezone.now():
+        if poll.state == State.DRAFT:
+            raise Conflict("deadline_passed", _("The closing time has passed. Change it before opening the poll."))
+        box.clear_deadline(poll.box)
+    message = _("Opened “%s”.") if poll.state == State.DRAFT else _("Reopened “%s”.")
+    box.open_box(poll.box)
+    kind_of(poll).on_open(poll)
+    _log(poll, actor, "opened", message)
+
+
+@transaction.atomic
+def close_poll(poll: Poll, actor: User | None) -> None:
+    """Closing a closed poll does nothing. A draft can close only if ballots were imported into it."""
+    box.lock_box(poll.box)
+    if poll.state == State.CLOSED:
+        return
+    if poll.state == State.DRAFT and not poll.box.ballots:
+        raise Conflict("not_open", _("This poll has not opened yet."))
+    box.close_box(poll.box)
+    _log(poll, actor, "closed", _("Closed “%s”."))
+
+
+@transaction.atomic
+def recount_poll(poll: Poll, actor: User | None) -> None:
+    box.recount_box(poll.box)
+    _log(poll, actor, "recounted", _("Asked for a recount of “%s”."))
+
+
+@transaction.atomic
+def archive_poll(poll: Poll, actor: User | None, *, archived: bool = True) -> None:
+    """Takes a poll off the dashboard, or puts it back. Its links keep working."""
+    if archived and poll.state == State.OPEN:
+        raise Conflict("still_open", _("Close the poll before archiving it."))
+    poll.archived = archived
+    poll.save(update_fields=["archived"])
+    _log(poll, actor, "archived" if archived else "restored", _("Archived “%s”.") if archived else _("Restored “%s”."))
+
+
+@transaction.atomic
+def delete_poll(poll: Poll, actor: User | None) -> None:
+    """Removes the poll with its ballots and results, for good."""
+    box.lock_box(poll.box)
+    _log(poll, actor, "deleted", _("Deleted “%s”."))
+    pictures = poll.organisation.pictures.filter(options__question__poll=poll)
+    shown = list(pictures.values_list("pk", flat=True))
+    poll.delete()
+    poll.box.delete()
+    poll.organisation.pictures.filter(pk__in=shown, options=None).only("pk").delete()
+
+
+def _log(poll: Poll, actor: User | None, code: str, message: str) -> None:
+    log_action(poll.organisation_id, actor, code, message % poll.title, poll.pk)

@@ -1,0 +1,153 @@
+"""A poll, its questions and their options. Its state, deadline and secrecy are its ballot box's."""
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils.crypto import get_random_string
+from django.utils.translation import gettext_lazy as _
+
+from accounts.models import Organisation
+from tallying.engine.ballot import Shape
+from tallying.models import Box, State
+
+
+def new_id() -> str:
+    """More than 100 random bits, without the characters that people confuse."""
+    return get_random_string(22, "abcdefghjkmnpqrstuvwxyz23456789")
+
+
+class Access(models.TextChoices):
+    LINK = "link", _("Anyone with the link")
+    ROLL = "roll", _("Only the voters on a roll")
+
+
+class Visibility(models.TextChoices):
+    LIVE = "live", _("Everyone, as votes come in")
+    AFTER_VOTE = "after_vote", _("Voters, once they have voted")
+    AFTER_CLOSE = "after_close", _("Everyone, once the poll has closed")
+    ORGANISERS = "organisers", _("Organisers only")
+
+
+class Answer(models.TextChoices):
+    RANKING = "ranking", _("Put the options in order")
+    APPROVAL = "approval", _("Tick the options that they support")
+    POINTS = "points", _("Spread points")
+    RATINGS = "ratings", _("Score each option")
+    PAIRS = "pairs", _("Results of matches")
+
+
+class Poll(models.Model):
+    id = models.CharField(primary_key=True, max_length=22, default=new_id, editable=False)
+    organisation = models.ForeignKey(Organisation, models.PROTECT, related_name="polls")
+    box = models.OneToOneField(Box, models.PROTECT, related_name="+")
+    title = models.CharField(_("title"), max_length=300)
+    description = models.TextField(_("description"), max_length=10_000, blank=True)
+    kind = models.CharField(_("kind"), max_length=20, default="ranked")
+    access = models.CharField(_("who can vote"), max_length=4, choices=Access, default=Access.LINK)
+    results = models.CharField(_("who sees results"), max_length=11, choices=Visibility, default=Visibility.LIVE)
+    allow_changes = models.BooleanField(_("voters can change their vote"), default=True)
+    opens_at = models.DateTimeField(_("opens at"), null=True, blank=True, db_index=True)
+    time_zone = models.CharField(_("time zone"), max_length=64, default="UTC")
+    currency = models.CharField(_("currency"), max_length=3, blank=True)
+    quorum = models.PositiveIntegerField(_("least number of ballots"), default=0)
+    public_ballots = models.BooleanField(_("publish the rankings after the close"), default=False)
+    setup = models.JSONField(default=dict, blank=True)  # what only this poll's kind understands
+    simulated = models.BooleanField(_("simulated ballots"), default=False)
+    archived = models.BooleanField(_("archived"), default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-created_at"]
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def state(self) -> State:
+        return State(self.box.state)
+
+    @property
+    def vote_url(self) -> str:
+        return settings.RANKWELL_URL + reverse("vote", args=[self.pk])
+
+    @property
+    def results_url(self) -> str:
+        return settings.RANKWELL_URL + reverse("results", args=[self.pk])
+
+
+class Question(models.Model):
+    poll = models.ForeignKey(Poll, models.CASCADE, related_name="questions")
+    position = models.PositiveIntegerField()
+    title = models.CharField(_("title"), max_length=300, blank=True)
+    description = models.TextField(_("description"), max_length=20_000, blank=True)
+    answer = models.CharField(_("how voters answer"), max_length=8, choices=Answer, default=Answer.RANKING)
+    unranked = models.CharField(
+        _("options left unranked"),
+        max_length=7,
+        choices=[("last", _("Count as last")), ("unknown", _("Are not compared"))],
+        default="last",
+    )
+    allow_ties = models.BooleanField(_("allow ties"), default=True)
+    allow_abstain = models.BooleanField(_("allow abstaining"), default=True)
+    min_ranks = models.PositiveIntegerField(_("least options to rank"), default=1)
+    max_ranks = models.PositiveIntegerField(_("most options to rank"), null=True, blank=True)
+    points = models.PositiveIntegerField(_("points to spread"), default=100)
+    lowest_rating = models.IntegerField(_("lowest rating"), default=1)
+    highest_rating = models.IntegerField(_("highest rating"), default=5)
+    seats = models.PositiveIntegerField(_("seats"), default=1)
+    budget = models.BigIntegerField(null=True, blank=True)  # in minor units
+    methods = models.JSONField(default=list, blank=True)  # the official one first
+    settings = models.JSONField(default=dict, blank=True)  # for the methods
+    gold = models.JSONField(default=list, blank=True)  # the known right ranking of a test task
+
+    class Meta:
+        ordering = ["position"]
+        constraints = [models.UniqueConstraint(fields=["poll", "position"], name="one_question_per_position")]
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def official(self) -> str:
+        return self.methods[0]
+
+    @property
+    def shape(self) -> Shape:
+        """An approval is a ranking of one tier."""
+        return "ranking" if self.answer == Answer.APPROVAL else self.answer  # type: ignore[return-value]
+
+
+class Picture(models.Model):
+    """Re-encoded on upload, and kept in the database so that one backup holds everything."""
+
+    id = models.CharField(primary_key=True, max_length=22, default=new_id, editable=False)
+    organisation = models.ForeignKey(Organisation, models.CASCADE, related_name="pictures")
+    created_at = models.DateTimeField(auto_now_add=True)
+    width = models.PositiveIntegerField()
+    height = models.PositiveIntegerField()
+    data = models.BinaryField()
+
+    def __str__(self) -> str:
+        return self.id
+
+
+class Option(models.Model):
+    """Stored ballots name an option by its `position`. Money is in minor units."""
+
+    question = models.ForeignKey(Question, models.CASCADE, related_name="options")
+    position = models.PositiveIntegerField()
+    key = models.CharField(_("key"), max_length=500)
+    label = models.CharField(_("label"), max_length=500)
+    description = models.TextField(_("description"), max_length=20_000, blank=True)
+    image = models.ForeignKey(Picture, models.SET_NULL, null=True, blank=True, related_name="options")
+    cost = models.BigIntegerField(null=True, blank=True)
+    floor = models.BigIntegerField(null=True, blank=True)
+    cap = models.BigIntegerField(null=True, blank=True)
+    withdrawn = models.BooleanField(_("withdrawn"), default=False)
+
+    class Meta:
+        ordering = ["position"]
+        constraints = [models.UniqueConstraint(fields=["question", "position"], name="one_option_per_position")]
+
+    def __str__(self) -> str:
+        return self.label

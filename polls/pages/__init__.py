@@ -1,0 +1,1 @@
+"""The HTML pages: thin views over the functions that the API uses too."""

@@ -1,0 +1,15 @@
+"""A Refusal that a page does not handle itself becomes a page that gives the reason."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.deprecation import MiddlewareMixin
+
+from polls.refusals import Refusal
+
+
+class RefusalMiddleware(MiddlewareMixin):
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, Refusal):
+            return None
+        # A browser answers 401 with a password dialogue or an error of its own.
+        return render(request, "refusal.html", {"refusal": error}, status=403 if error.status == 401 else error.status)

@@ -1,0 +1,1 @@
+"""The long-running processes, and what starts and watches them."""

@@ -1,0 +1,38 @@
+"""The health check, and what the site answers when no other view does."""
+
+from django.db import DatabaseError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils.translation import gettext as _
+from django.views import defaults
+from django.views.decorators.cache import never_cache
+
+from tallying.models import Box
+
+
+@never_cache
+def healthz(request: HttpRequest) -> HttpResponse:
+    """200 when ballots can be taken, which needs the database and nothing else."""
+    try:
+        Box.objects.exists()
+    except DatabaseError:
+        return JsonResponse({"code": "unavailable", "detail": "The database does not answer."}, status=503)
+    return JsonResponse({"status": "ok"})
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    detail = _("The request is malformed, or names a host that this server does not answer to.")
+    return _api_error(request, 400, "bad_request", detail) or defaults.bad_request(request, exception)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    detail = _("There is nothing at this address.")
+    return _api_error(request, 404, "not_found", detail) or defaults.page_not_found(request, exception)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    detail = _("Something went wrong on the server. It is safe to try again.")
+    return _api_error(request, 500, "server_error", detail) or defaults.server_error(request)
+
+
+def _api_error(request: HttpRequest, status: int, code: str, detail: str) -> HttpResponse | None:
+    return JsonResponse({"code": code, "detail": detail}, status=status) if request.path.startswith("/api/") else None

@@ -1,0 +1,191 @@
+"""Everything that changes a ballot box. Each change starts by raising the revision, which locks the box's row."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from enum import Enum
+from typing import Any
+
+from django.db import connection, transaction
+from django.db.models import F, Q, QuerySet, Subquery
+from django.utils import timezone
+
+from tallying.bundles import OpenBundle
+from tallying.engine.registry import get_method
+from tallying.models import QUICK_JOB, Ballot, Batch, BatchPiece, Box, Lane, Layout, Result, State
+from tallying.packing import Pile, QuestionLayout, standing_options
+from tallying.tasks import wake_workers
+
+# Past this many options in all, even the running totals take too long for the quick lane.
+MAX_QUICK_OPTIONS = 1_000
+HEAVY_BALLOTS = 100_000
+
+# SQLite makes a waiting writer sleep and retry, so threads queue here instead.
+_sqlite_turn = threading.RLock()
+
+
+class BoxClosedError(Exception):
+    """The box is not in a state to take this change."""
+
+
+class UnchangeableError(Exception):
+    """The key already has another ballot, and changes are not allowed."""
+
+
+class Stored(Enum):
+    NEW = "new"
+    SAME = "same"
+    CHANGED = "changed"
+
+
+def cast(
+    box: Box,
+    key: str,
+    answers: bytes,
+    *,
+    admit: Callable[[], None] = lambda: None,
+    may_change: bool = True,
+    voter: str = "",
+    weight: float = 1.0,
+) -> Stored:
+    """Stores packed answers under a key of 64 hex digits, in one short transaction.
+
+    `admit` runs inside it when the key is new: it records who took part, or raises to store nothing.
+    A secret box keeps neither `voter` nor `weight`.
+    """
+    with _changing(_taking_ballots(box), ballots=F("ballots") + 1):
+        bundle = OpenBundle(box.pk, key) if box.secret else None
+        before = bundle.get() if bundle else _answers_under(box, key)
+        if before == answers:
+            transaction.set_rollback(True)
+            return Stored.SAME
+        if before is None:
+            admit()
+        elif may_change:
+            _retire(box, key)
+        else:
+            raise UnchangeableError
+        if bundle:
+            bundle.put(answers)
+        else:
+            Ballot.objects.create(
+                box_id=box.pk, key=key, revision=_revision_of(box), answers=answers, voter=voter, weight=weight
+            )
+    return Stored.NEW if before is None else Stored.CHANGED
+
+
+def retract(box: Box, key: str) -> bool:
+    """Takes a ballot that is not secret out of the count. Returns whether there was one."""
+    with _changing(_taking_ballots(box)):
+        found = _answers_under(box, key) is not None
+        if found:
+            _retire(box, key)
+    return found
+
+
+def holds(box: Box, key: str) -> bool:
+    return (OpenBundle(box.pk, key).get() if box.secret else _answers_under(box, key)) is not None
+
+
+def open_box(box: Box) -> None:
+    """Opens a draft, or reopens a closed box that is not secret."""
+    may_open = Q(state=State.DRAFT) | Q(state=State.CLOSED, secret=False)
+    _rebuild(box, may_open, state=State.OPEN, closed_at=None)
+
+
+def close_box(box: Box) -> None:
+    """Waits for casts in flight, refuses all later ones, and has everything recounted from nothing."""
+    _rebuild(box, ~Q(state=State.CLOSED), state=State.CLOSED, closed_at=timezone.now())
+
+
+def lock_box(box: Box) -> None:
+    """Keeps casts and other changes out until the caller's transaction ends, and reloads the box."""
+    box.refresh_from_db(from_queryset=Box.objects.select_for_update())
+
+
+def clear_deadline(box: Box) -> None:
+    box.closes_at = None
+    box.save(update_fields=["closes_at"])
+
+
+def recount_box(box: Box) -> None:
+    """Counts again from nothing. A closed box's results are final, so there only failures are tried again."""
+    with transaction.atomic():
+        try:
+            _rebuild(box, ~Q(state=State.CLOSED))
+        except BoxClosedError:
+            box.results.exclude(error="").update(revision=-1)
+            transaction.on_commit(wake_workers)
+
+
+@transaction.atomic
+def lay_out(box: Box, questions: Sequence[QuestionLayout], *, aligned: bool = True) -> None:
+    """Sets what is counted and how. Once there are ballots, questions and options may only be added at the end."""
+    _rebuild(box, ~Q(state=State.CLOSED))
+    layout, _ = Layout.objects.get_or_create(box=box)
+    if list(map(standing_options, layout.questions)) != list(map(standing_options, questions)):
+        # New rows, so that a count in flight cannot store a result over the old options.
+        box.results.all().delete()
+    layout.questions, layout.aligned = list(questions), aligned
+    layout.save()
+
+    large = sum(len(question["options"]) for question in questions) > MAX_QUICK_OPTIONS
+    names = {name for question in questions for name in question["methods"]}
+    lanes = {name: Lane.SLOW for name in names if not get_method(name).quick}
+    lanes[QUICK_JOB] = Lane.SLOW if large else Lane.QUICK
+    box.results.exclude(job__in=lanes).delete()
+    Result.objects.bulk_create([Result(box=box, job=job, lane=lanes[job]) for job in lanes], ignore_conflicts=True)
+
+
+def add_to_batch(batch: Batch, pile: Pile) -> None:
+    """Writes some imported ballots, which do not count yet. Small piles keep SQLite free for voters."""
+    BatchPiece.objects.create(
+        batch=batch, answers=bytes(pile.answers), counts=pile.counts, weights=pile.weights, voters=pile.voters
+    )
+
+
+def publish_batch(batch: Batch, ballots: int) -> None:
+    """Makes a whole batch count, at one revision."""
+    may_import = Box.objects.filter(_before_deadline(), pk=batch.box_id, secret=False).exclude(state=State.CLOSED)
+    with _changing(may_import, ballots=F("ballots") + ballots):
+        Batch.objects.filter(pk=batch.pk).update(revision=_revision_of(batch.box), ballots=ballots)
+        if ballots >= HEAVY_BALLOTS:
+            batch.box.results.filter(lane=Lane.SLOW).update(lane=Lane.HEAVY)
+
+
+@contextmanager
+def _changing(box_if_allowed: QuerySet[Box], **changes: Any) -> Iterator[None]:
+    """Checking the state first and writing afterwards would let a ballot in after the close; one UPDATE does both."""
+    in_turn = connection.vendor == "sqlite" and not connection.in_atomic_block
+    with _sqlite_turn if in_turn else nullcontext(), transaction.atomic():
+        if not box_if_allowed.update(revision=F("revision") + 1, **changes):
+            raise BoxClosedError
+        transaction.on_commit(wake_workers)
+        yield
+
+
+def _rebuild(box: Box, allowed: Q, **changes: Any) -> None:
+    with _changing(Box.objects.filter(allowed, pk=box.pk), rebuilt_at=F("revision") + 1, **changes):
+        box.refresh_from_db()
+
+
+def _taking_ballots(box: Box) -> QuerySet[Box]:
+    return Box.objects.filter(_before_deadline(), pk=box.pk, state=State.OPEN)
+
+
+def _before_deadline() -> Q:
+    return Q(closes_at=None) | Q(closes_at__gt=timezone.now())
+
+
+def _revision_of(box: Box) -> Subquery:
+    return Subquery(Box.objects.filter(pk=box.pk).values("revision"))
+
+
+def _answers_under(box: Box, key: str) -> bytes | None:
+    found = Ballot.objects.filter(box_id=box.pk, key=key).values_list("answers", flat=True)[:1]
+    return next(map(bytes, found), None)
+
+
+def _retire(box: Box, key: str) -> None:
+    Ballot.objects.filter(box_id=box.pk, key=key).update(key=None, retired=_revision_of(box))
+    Box.objects.filter(pk=box.pk).update(ballots=F("ballots") - 1)

@@ -1,0 +1,80 @@
+"""What a recount computes: the body of one stored result, from the last one where that is possible."""
+
+from dataclasses import replace
+
+from tallying.engine import Election
+from tallying.engine.document import Json, count_election, summarise
+from tallying.engine.registry import Method, get_method
+from tallying.engine.totals import Totals
+from tallying.models import QUICK_JOB, Box, Result, State
+from tallying.running import dump_totals, load_totals
+from tallying.snapshot import read_changes, read_election
+
+
+def count_job(result: Result, box: Box) -> tuple[Json, bytes | None]:
+    """The new body, and the running totals to keep with it."""
+    methods = methods_in(result.job, box)
+    if all(method.reads == "totals" for method in methods):
+        return _count_totals(result, box, methods)
+    (method,) = methods
+    election = read_election(box)
+    totals = [] if method.reads == "election" else _totals_of(election)
+    # The final result must equal an offline recount, so it starts from nothing.
+    previous = result.body["methods"][method.name] if result.body and box.state != State.CLOSED else None
+    return {"methods": {method.name: count_election(method, election, totals, box.lot, previous)}}, None
+
+
+def methods_in(job: str, box: Box) -> list[Method]:
+    if job != QUICK_JOB:
+        return [get_method(job)]
+    names = dict.fromkeys(name for question in box.layout.questions for name in question["methods"])
+    return [method for method in map(get_method, names) if method.quick]
+
+
+def summaries_of(election: Election, totals: list[Totals]) -> list[Json]:
+    return [
+        summarise(question.title, sums, question.methods[0], question.labels)
+        for question, sums in zip(election.questions, totals, strict=True)
+    ]
+
+
+def _count_totals(result: Result, box: Box, methods: list[Method]) -> tuple[Json, bytes]:
+    if result.totals is not None and result.body and result.revision >= box.rebuilt_at:
+        election, totals, changed = _catch_up(result.totals, result.revision, box)
+        body = result.body
+    else:
+        election = read_election(box)
+        totals, changed = _totals_of(election), list(range(len(election.questions)))
+        blank = {method.name: {"results": [None] * len(totals), "shared": {}} for method in methods}
+        body = {"summaries": [None] * len(totals), "methods": blank}
+
+    part = replace(election, questions=[election.questions[index] for index in changed])
+    sums = [totals[index] for index in changed]
+    _patch(body["summaries"], changed, summaries_of(part, sums))
+    for method in methods:
+        _patch(body["methods"][method.name]["results"], changed, count_election(method, part, sums, box.lot)["results"])
+    return body | {"ballots": box.ballots}, dump_totals(totals)
+
+
+def _catch_up(stored: bytes | memoryview, since: int, box: Box) -> tuple[Election, list[Totals], list[int]]:
+    """Costs what has changed since the last count, however many ballots came before."""
+    added, removed = read_changes(box, since)
+    totals = load_totals(stored, [question.profile for question in added.questions])
+    changed = []
+    for index, (new, old) in enumerate(zip(added.questions, removed.questions, strict=True)):
+        if len(new.profile):
+            totals[index] += Totals.of(new.profile)
+        if len(old.profile):
+            totals[index] -= Totals.of(old.profile)
+        if len(new.profile) or len(old.profile):
+            changed.append(index)
+    return added, totals, changed
+
+
+def _totals_of(election: Election) -> list[Totals]:
+    return [Totals.of(question.profile) for question in election.questions]
+
+
+def _patch(by_question: list[Json | None], indices: list[int], values: list[Json]) -> None:
+    for index, value in zip(indices, values, strict=True):
+        by_question[index] = value

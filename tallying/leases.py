@@ -1,0 +1,65 @@
+"""One worker at a time holds a row of pending work. If it dies, the lease runs out and the sweep finds the row."""
+
+import logging
+import secrets
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Any
+
+from django.db import DatabaseError, connection
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from tallying.models import Leased
+
+# Short, so that work resumes soon after a crash; a living worker keeps renewing it.
+TERM = timedelta(seconds=5)
+RETRY_AFTER = timedelta(seconds=1)
+MAX_ATTEMPTS = 5
+
+logger = logging.getLogger(__name__)
+
+
+def unleased() -> Q:
+    return Q(leased_until=None) | Q(leased_until__lt=timezone.now())
+
+
+class Lease:
+    def __init__(self, row: Leased) -> None:
+        self.token = secrets.token_hex(16)
+        self._row: QuerySet[Any] = type(row)._default_manager.filter(pk=row.pk)
+
+    def claim(self, **unchanged: Any) -> bool:
+        """The attempt is counted now, so that work which kills its worker runs out of attempts too."""
+        free = self._row.filter(unleased(), **unchanged)
+        return bool(free.update(lease=self.token, leased_until=timezone.now() + TERM, attempts=F("attempts") + 1))
+
+    def update(self, **changes: Any) -> bool:
+        """Writes to the row only if this lease still holds it."""
+        return bool(self._row.filter(lease=self.token).update(**changes))
+
+    def finish(self, **changes: Any) -> bool:
+        return self.update(lease="", leased_until=None, attempts=0, **changes)
+
+    def retry_later(self, after: timedelta = RETRY_AFTER) -> None:
+        self.update(lease="", leased_until=timezone.now() + after)
+
+    @contextmanager
+    def kept_alive(self) -> Iterator[None]:
+        done = threading.Event()
+        threading.Thread(target=self._renew_until, args=[done], daemon=True).start()
+        try:
+            yield
+        finally:
+            done.set()
+
+    def _renew_until(self, done: threading.Event) -> None:
+        while not done.wait(TERM.total_seconds() / 4):
+            try:
+                self.update(leased_until=timezone.now() + TERM)
+            except DatabaseError as error:
+                logger.warning("Could not renew a lease: %s", error)
+            finally:
+                connection.close()

@@ -1,0 +1,167 @@
+"""The ballot box and its stored results. Nothing here knows who may vote."""
+
+import secrets
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+# With fewer, a voter who knows their own ballot can read the other's from the result.
+MIN_SECRET_BALLOTS = 3
+QUICK_JOB = "quick"
+
+
+def new_lot() -> str:
+    return secrets.token_hex(32)
+
+
+class State(models.TextChoices):
+    DRAFT = "draft", _("Draft")
+    OPEN = "open", _("Open")
+    CLOSED = "closed", _("Closed")
+
+
+class Lane(models.TextChoices):
+    """Each lane has its own queue and workers, so that long work never delays short work."""
+
+    QUICK = "quick"
+    SLOW = "slow"
+    HEAVY = "heavy"
+    MAIL = "mail"
+
+
+class Box(models.Model):
+    """Every change to the ballots raises `revision` under this row's lock, so revisions commit in order."""
+
+    state = models.CharField(max_length=6, choices=State, default=State.DRAFT)
+    secret = models.BooleanField(default=False)
+    closes_at = models.DateTimeField(null=True, blank=True)
+    closed_at = models.DateTimeField(null=True, blank=True)
+    lot = models.CharField(max_length=64, default=new_lot)
+    ballots = models.BigIntegerField(default=0)
+    revision = models.BigIntegerField(default=0)
+    # Running totals from before this revision are void, and the next count starts from nothing.
+    rebuilt_at = models.BigIntegerField(default=0)
+
+    class Meta:
+        verbose_name_plural = "boxes"
+
+    def __str__(self) -> str:
+        return f"Box {self.pk}"
+
+    @property
+    def takes_ballots(self) -> bool:
+        return self.state == State.OPEN and (self.closes_at is None or timezone.now() < self.closes_at)
+
+    @property
+    def sealed(self) -> bool:
+        """Whether its ballots may be neither counted nor shown."""
+        return self.secret and (self.state != State.CLOSED or self.ballots < MIN_SECRET_BALLOTS)
+
+
+class Layout(models.Model):
+    """The questions as the count sees them. Kept apart from the box, whose row every cast rewrites."""
+
+    box = models.OneToOneField(Box, models.CASCADE, primary_key=True)
+    aligned = models.BooleanField(default=True)
+    questions = models.JSONField(default=list)  # of packing.QuestionLayout
+
+    def __str__(self) -> str:
+        return f"Layout of box {self.pk}"
+
+
+class Ballot(models.Model):
+    """A ballot that is not secret. It counts from `revision` until `retired`, when a changed vote replaces it."""
+
+    box = models.ForeignKey(Box, models.CASCADE, db_index=False, related_name="+")
+    key = models.CharField(max_length=64, null=True)  # noqa: DJ001 - null, once retired, frees the key
+    revision = models.BigIntegerField()
+    retired = models.BigIntegerField(null=True)
+    voter = models.CharField(max_length=254, blank=True)
+    weight = models.FloatField(default=1)
+    answers = models.BinaryField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["box", "key"], name="one_ballot_per_key"),
+            models.UniqueConstraint(fields=["box", "revision"], name="one_ballot_per_revision"),
+        ]
+        indexes = [
+            models.Index(fields=["box", "retired"], name="retired_ballots", condition=models.Q(retired__isnull=False))
+        ]
+
+    def __str__(self) -> str:
+        return f"Ballot {self.pk}"
+
+
+class Bundle(models.Model):
+    """The secret ballots whose keys start with the bits of `prefix`, sorted by key."""
+
+    box = models.ForeignKey(Box, models.CASCADE, db_index=False, related_name="+")
+    prefix = models.CharField(max_length=32, blank=True)
+    ballots = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["box", "prefix"], name="one_bundle_per_prefix")]
+
+    def __str__(self) -> str:
+        return f"Bundle {self.pk}"
+
+
+class Batch(models.Model):
+    """Imported ballots. They are written piece by piece, and all count at once when `revision` is set."""
+
+    box = models.ForeignKey(Box, models.CASCADE, related_name="batches")
+    ballots = models.BigIntegerField(default=0)
+    revision = models.BigIntegerField(null=True)
+
+    class Meta:
+        verbose_name_plural = "batches"
+
+    def __str__(self) -> str:
+        return f"Batch {self.pk}"
+
+
+class BatchPiece(models.Model):
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="pieces")
+    counts = models.JSONField()
+    weights = models.JSONField()
+    voters = models.JSONField()
+    answers = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Piece {self.pk} of batch {self.batch_id}"
+
+
+class Leased(models.Model):
+    """Pending work that one worker at a time may hold; see `leases`."""
+
+    lease = models.CharField(max_length=32, blank=True)
+    leased_until = models.DateTimeField(null=True, blank=True)
+    attempts = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        abstract = True
+
+
+class Result(Leased):
+    """One slow method's result, or under QUICK_JOB the totals with all quick methods.
+
+    It is stale exactly when its revision is below its box's.
+    """
+
+    box = models.ForeignKey(Box, models.CASCADE, db_index=False, related_name="results")
+    job = models.CharField(max_length=40)
+    lane = models.CharField(max_length=5, choices=Lane)
+    revision = models.BigIntegerField(default=-1)
+    counted_at = models.DateTimeField(null=True, blank=True)
+    seconds = models.FloatField(default=0)
+    error = models.TextField(blank=True)
+    body = models.JSONField(null=True, blank=True)
+    totals = models.BinaryField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["box", "job"], name="one_result_per_job")]
+
+    def __str__(self) -> str:
+        return f"{self.job} result of box {self.box_id}"

@@ -1,0 +1,112 @@
+"""Ballots as bytes. This is a stored format: released data must stay readable.
+
+A ballot is a run of little-endian (uint16 tag, float32 mark) records, so any number of them read into numpy at
+once. Each answer opens with a heading, whose mark is the question's position. Each record after it is an
+option's position with its tier, points or rating; NaN is an option that was shown and left unranked.
+"""
+
+import struct
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tallying.engine import Ballot, Election, Profile, Question
+from tallying.engine.ballot import VALUED_SHAPES, Shape, Unranked
+
+RECORD = np.dtype([("tag", "<u2"), ("mark", "<f4")])
+HEADING = 0xFFFC
+SUBSET = 1  # added to a heading: the voter saw only the options that follow, in that order
+FIRST = 2  # added to a heading: a new ballot starts here
+
+
+class QuestionLayout(TypedDict):
+    title: str
+    options: list[str]  # every key that a stored ballot may name, by position
+    withdrawn: list[str]
+    labels: dict[str, str]
+    shape: Shape
+    unranked: Unranked
+    methods: list[str]
+    settings: dict[str, Any]
+    gold: list[list[str]]
+
+
+@dataclass
+class Pile:
+    """Packed ballots end to end, with each one's count, weight and voter."""
+
+    answers: bytearray = field(default_factory=bytearray)
+    counts: list[int] = field(default_factory=list)
+    weights: list[float] = field(default_factory=list)
+    voters: list[str] = field(default_factory=list)
+
+    def add(self, answers: bytes | memoryview, count: int = 1, weight: float = 1.0, voter: str = "") -> None:
+        self.answers += answers
+        self.counts.append(count)
+        self.weights.append(weight)
+        self.voters.append(voter)
+
+
+def pack(answers: Mapping[int, Ballot]) -> bytes:
+    """One ballot, from its answers by question position."""
+    flat: list[float] = []
+    for question, answer in answers.items():
+        flat += (HEADING + SUBSET * (answer.shown is not None) + FIRST * (not flat), question)
+        for record in zip(*answer.entries(), strict=True):
+            flat += record
+    return struct.pack("<" + "Hf" * (len(flat) // 2), *flat)
+
+
+def unpack(pile: Pile, layouts: Sequence[QuestionLayout], aligned: bool = True) -> Election:
+    """The ballots by question, without the options that were withdrawn."""
+    records = np.frombuffer(pile.answers, RECORD)
+    is_heading = records["tag"] >= HEADING
+    headings = np.flatnonzero(is_heading)
+    flags, asked = records["tag"][headings] - HEADING, records["mark"][headings].astype(np.int32)
+    lengths = np.diff(headings, append=len(records)) - 1
+    ballot = np.cumsum(flags & FIRST > 0) - 1
+    counts, weights = np.array(pile.counts, np.int64), np.array(pile.weights)
+    voters = np.array(pile.voters, object) if any(pile.voters) else None
+
+    answers_to = _split_by(asked, np.arange(len(headings)), len(layouts))
+    entries_of = _split_by(np.repeat(asked, lengths), records[~is_heading], len(layouts))
+    questions = []
+    for layout, answers, entries in zip(layouts, answers_to, entries_of, strict=True):
+        rows = ballot[answers]
+        profile = Profile.from_entries(
+            layout["options"],
+            lengths[answers],
+            entries["tag"],
+            _as_typed(entries["mark"]) if layout["shape"] in VALUED_SHAPES else entries["mark"],
+            subset=flags[answers] & SUBSET > 0,
+            counts=counts[rows],
+            weights=weights[rows],
+            voters=None if voters is None else voters[rows],
+            unranked=layout["unranked"],
+            shape=layout["shape"],
+        ).select(standing_options(layout))
+        questions.append(
+            Question(layout["title"], profile, layout["methods"], layout["settings"], layout["labels"], layout["gold"])
+        )
+    return Election(questions, aligned)
+
+
+def standing_options(layout: QuestionLayout) -> list[str]:
+    withdrawn = set(layout["withdrawn"])
+    return [key for key in layout["options"] if key not in withdrawn]
+
+
+def _split_by(question: NDArray[np.int32], values: NDArray[Any], size: int) -> list[NDArray[Any]]:
+    if size <= 1:
+        return [values] * size
+    ends = np.cumsum(np.bincount(question, minlength=size))
+    return np.split(values[np.argsort(question, kind="stable")], ends[:-1])
+
+
+def _as_typed(marks: NDArray[np.float32]) -> NDArray[np.float64]:
+    """A rating of 3.7 comes back as 3.7, not as the nearest float32."""
+    distinct, which = np.unique(marks, return_inverse=True)
+    return distinct.astype(str).astype(np.float64)[which]

@@ -1,0 +1,31 @@
+"""A time limit that works in a solo worker, where Celery's own do not."""
+
+import faulthandler
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+GRACE_SECONDS = 30
+STANDARD_ERROR = 2
+
+
+class OutOfTimeError(Exception):
+    pass
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """Raises OutOfTimeError in the main thread. Compiled code cannot be interrupted, so there the process exits."""
+
+    def interrupt(*_: object) -> None:
+        raise OutOfTimeError(f"The count was stopped after {seconds:g} seconds.")
+
+    before = signal.signal(signal.SIGALRM, interrupt)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    faulthandler.dump_traceback_later(seconds + GRACE_SECONDS, file=STANDARD_ERROR, exit=True)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)
+        faulthandler.cancel_dump_traceback_later()
