@@ -168,7 +168,7 @@ def llmfao(report, _seeds):
 
 
 def learning_curve(recipe, seed, measure, chosen, **settings):
-    """The measure, and whether the job is settled, after each batch of pairs chosen from the last recount or at random."""
+    """The measure and `settled` after each batch of pairs, chosen from the last recount or at random."""
     crowd = SimulatedCrowd(recipe, seed)
     truth, options = crowd.true_scores(ITEMS), [str(item) for item in range(ITEMS)]
     shown, marks, workers = np.zeros((0, 2), int), np.zeros((0, 2), int), np.zeros(0, int)

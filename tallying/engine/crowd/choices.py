@@ -30,7 +30,7 @@ class Choices:
     weight: Floats
     skill: Floats
     worker: Indices
-    kept: Floats  # 1 if the pick was shown before its rivals, 0 if not, NaN if the order shown is unknown
+    kept: Flags  # whether the pick is known to have been shown before its rivals
 
     def __len__(self) -> int:
         return len(self.lengths)

@@ -125,6 +125,8 @@ def _spelled_out(profile: Profile) -> Profile:
 def _as_choices(profiles: Sequence[Profile], worker: Indices) -> Choices:
     """Each item is picked over all in lower tiers. In a draw, each is picked over the others with an equal weight."""
     row, items, tiers, positions = _entries(profiles)
+    if _in_option_order(row, items, positions):
+        positions = np.full_like(positions, -1)
     row_start, row_end = _runs(row)
     tier_start, tier_end = _runs(row * (1 << 16) + tiers)
     drawn = (tier_start == row_start) & (tier_end == row_end)
@@ -167,6 +169,12 @@ def _entries(profiles: Sequence[Profile]) -> tuple[Indices, Indices, Indices, In
     return row[used], items[used], tiers[used], np.where(shown[row], np.concatenate(places), -1)[used]
 
 
+def _in_option_order(row: Indices, items: Indices, positions: Indices) -> bool:
+    """Whether every ballot was shown in the order of the options, which is what a file without an order shown says."""
+    order = np.lexsort((items, positions, row))
+    return bool(((np.diff(items[order]) > 0) | (np.diff(row) > 0)).all())
+
+
 def _runs(labels: Indices) -> tuple[Indices, Indices]:
     """By entry: where its run of equal labels starts and ends."""
     starts = np.flatnonzero(np.diff(labels, prepend=-2))
@@ -180,11 +188,11 @@ def _credit_for_draws(worker: Indices, weight: Floats, in_pair: Flags, drawn: Fl
     return np.where(in_pair, 1 / (1 - np.minimum(draws / (pairs + FORCED_PSEUDO_COUNT), MAX_SHARE_DRAWN)), 1)
 
 
-def _kept(shown_at: Indices, first_shown: Indices, tied: Flags) -> Floats:
+def _kept(shown_at: Indices, first_shown: Indices, tied: Flags) -> Flags:
     known = first_shown >= 0
     kept = known & ~tied & (shown_at == first_shown)
     credible = kept.sum() <= MAX_SHARE_KEPT * (known & ~tied).sum()
-    return np.where(known & credible, kept, np.nan)
+    return kept & credible
 
 
 def _refuse_above_limit(entries: int) -> None:

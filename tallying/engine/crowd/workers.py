@@ -72,8 +72,7 @@ def evidence(choices: Choices, scores: Floats, variances: Floats, workers: int) 
     for state, skill in enumerate(SKILLS):
         ratio = choices.lengths / choices.total(choices.odds(leads, skill * blunting(skill, doubt)))
         table[:, state] = sums(choices.worker, choices.weight * np.log((1 - LAPSE) * ratio + LAPSE), workers)
-    # Where the order shown is unknown, keeping it looks like choosing at random.
-    ratio = np.nan_to_num(KEEPING * choices.lengths * choices.kept + 1 - KEEPING, nan=1)
+    ratio = KEEPING * choices.lengths * choices.kept + 1 - KEEPING
     table[:, KEEPS_ORDER] = sums(choices.worker, choices.weight * np.log(ratio), workers)
     return table
 

@@ -5,12 +5,13 @@ import numpy as np
 import pytest
 from scipy.stats import kendalltau
 
+from tallying import formats
 from tallying.engine import Ballot, CountError, Election, Profile, Question, count
 from tallying.engine.crowd import judgments
 from tallying.engine.crowd.simulation import CROWDS, Recipe, SimulatedCrowd, task_profile
 from tallying.engine.document import count_election
 from tallying.engine.registry import get_method
-from tests.support import profile
+from tests.support import DATA, needs_data, profile
 
 
 def recount(*questions, **settings):
@@ -70,6 +71,21 @@ def test_a_file_that_lists_the_winner_first_makes_nobody_an_order_keeper():
     result = recount(listed)
     assert job.flagged(result, "careful") == 0
     assert job.tau(result) > 0.8
+
+
+def test_options_named_in_order_of_quality_make_nobody_an_order_keeper():
+    crowd = SimulatedCrowd(CROWDS["A"], 0)
+    ballots = crowd.judge(np.linspace(4, -4, 40), np.sort(crowd.random_tasks(40, 500, 2)))
+    assert max(record["classes"]["keeps_order"] for record in recount(ballots)["workers"].values()) < 0.1
+
+
+@needs_data
+def test_the_public_reading_judgments_put_passages_in_order_of_grade():
+    election = formats.read((DATA / "crowd/reading.csv").read_bytes(), "reading.csv").election
+    scores = recount(*election.questions)["results"][0]["scores"]
+    rows = [line.split(",") for line in (DATA / "crowd/reading-truth.csv").read_text().split()[1:]]
+    score, grade = np.array([(scores[key], int(grade)) for key, grade in rows]).T
+    assert np.mean((score[:, None] > score)[grade[:, None] > grade]) >= 0.675
 
 
 def test_skill_is_graded_about_a_mean_of_one():
