@@ -15,8 +15,6 @@ from pref_voting.profiles import Profile as PeerProfile
 from tallying.engine import Profile, count
 from tallying.engine.models import mallows, plackett_luce, thurstone, verdicts
 
-POLLS = 2000
-
 
 def kemeny(report):
     rankings = mallows.sample(range(8), 0.9, 100, np.random.default_rng(0))
@@ -35,7 +33,7 @@ def limits(report):
         profile = Profile.from_rankings(mallows.sample(range(20), dispersion, ballots, np.random.default_rng(0)))
         for method in ("kemeny", "mallows"):
             seconds, _ = timed(lambda method=method, profile=profile: count(profile, method), repeats=1)
-            report.check(f"{method}, {ballots:,} ballots x 20 options, dispersion {dispersion}: s", seconds)
+            report.check(f"{method}, {ballots:,} x 20 options, dispersion {dispersion}: s", seconds)
     report.check("Peak memory: MB", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024, at_most=1000)
 
 
@@ -53,9 +51,10 @@ def condorcet_poll(rng):
 
 
 def calibration(report):
-    for method, poll in (("mallows", mallows_poll), ("condorcet-model", condorcet_poll)):
+    # Condorcet's model rarely gives a middling chance, so it takes more polls to fill those bins.
+    for method, poll, polls in (("mallows", mallows_poll, 2000), ("condorcet-model", condorcet_poll, 20_000)):
         rng, rows = np.random.default_rng(0), []
-        for _ in range(POLLS):
+        for _ in range(polls):
             profile, places = poll(rng)
             outcome = count(profile, method)
             for key, (best, worst) in outcome.details["place_intervals"].items():

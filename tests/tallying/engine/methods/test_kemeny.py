@@ -64,7 +64,9 @@ def references(name):
 @pytest.mark.parametrize("name", [name for name in data_files() if references(name)])
 def test_matches_the_reference_on_public_files(name):
     election = formats.read((DATA / name).read_bytes(), name).election
-    for question, reference in zip(election.questions, references(name), strict=True):
+    questions = sorted(election.questions, key=lambda question: len(question.profile.options))
+    by_size = sorted(references(name), key=lambda reference: reference["num_alternatives"])
+    for question, reference in zip(questions, by_size, strict=True):
         expected, outcome = reference["kemeny"], count(question.profile, "kemeny")
         assert outcome.details["distance"] == expected["score"]
         if "optimal_rankings" not in expected:
