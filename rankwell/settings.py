@@ -26,11 +26,29 @@ ALLOWED_HOSTS = [
     *env.list("RANKWELL_HOSTS", default=[]),
 ]
 CSRF_TRUSTED_ORIGINS = [RANKWELL_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = RANKWELL_URL.startswith("https:")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = RANKWELL_URL.startswith("https:")
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
+SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+# Both would bind the operator's other hosts to HTTPS, which is not ours to decide.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+TRUSTED_PROXIES = env.list("RANKWELL_PROXIES", default=[])
+# High enough for a hall of two thousand who watch live results from behind one address.
+REQUESTS_PER_MINUTE = env.int("RANKWELL_REQUESTS_PER_MINUTE", 60_000)
 
 DATABASES = {"default": database_settings(env.str("DATABASE_URL", ""), DATA_FOLDER)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 REDIS_URL = env.str("REDIS_URL", "")
+CACHES = {
+    "default": (
+        {
+            "BACKEND": "django.core.cache.backends.redis.RedisCache",
+            "LOCATION": REDIS_URL,
+            "OPTIONS": {"socket_timeout": 1, "socket_connect_timeout": 1},
+        }
+        if REDIS_URL
+        else {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 100_000}}
+    )
+}
 COUNT_TIME_LIMIT = env.float("RANKWELL_COUNT_SECONDS", 600)
 
 EMAIL_URL = env.str("EMAIL_URL", "")
@@ -57,10 +75,13 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
+    "rankwell.middleware.real_client",
     "django.middleware.security.SecurityMiddleware",
     "django.middleware.gzip.GZipMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "rankwell.middleware.content_security_policy",
+    "rankwell.middleware.limit_requests",
+    "rankwell.metrics.count_refusals",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -128,9 +149,9 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"json": {"()": "rankwell.logs.JsonFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    # At WARNING it would log the path of each refused request, and personal links carry a credential there.
+    # A refused request is the client's business; its line would also say when somebody tried to vote.
     "loggers": {"django": {"handlers": [], "level": "WARNING"}, "django.request": {"level": "ERROR"}},
 }

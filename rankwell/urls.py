@@ -3,7 +3,7 @@ from django.contrib import admin
 from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from rankwell import views
+from rankwell import metrics, views
 from rankwell.routes import routes_in
 
 # The admin's own form would get round the second factor and the limits on attempts.
@@ -17,6 +17,7 @@ api = [
 ]
 urlpatterns = [
     path("healthz", views.healthz, name="healthz"),
+    path("metrics", metrics.Metrics.as_view(), name="metrics"),
     path("api/v1/", include((api, "api"))),
     path("admin/", admin.site.urls),
     *routes_in("polls.pages"),

@@ -20,7 +20,7 @@ def count_job(result: Result, box: Box) -> tuple[Json, bytes | None]:
     election = read_election(box)
     totals = [] if method.reads == "election" else _totals_of(election)
     # The final result must equal an offline recount, so it starts from nothing.
-    previous = result.body["methods"][method.name] if result.body and box.state != State.CLOSED else None
+    previous = result.counted["methods"][method.name] if result.counted and box.state != State.CLOSED else None
     return {"methods": {method.name: count_election(method, election, totals, box.lot, previous)}}, None
 
 
@@ -39,9 +39,9 @@ def summaries_of(election: Election, totals: list[Totals]) -> list[Json]:
 
 
 def _count_totals(result: Result, box: Box, methods: list[Method]) -> tuple[Json, bytes]:
-    if result.totals is not None and result.body and result.revision >= box.rebuilt_at:
+    if result.totals is not None and result.counted and result.revision >= box.rebuilt_at:
         election, totals, changed = _catch_up(result.totals, result.revision, box)
-        body = result.body
+        body = result.counted
     else:
         election = read_election(box)
         totals, changed = _totals_of(election), list(range(len(election.questions)))

@@ -1,6 +1,9 @@
 """The ballot box and its stored results. Nothing here knows who may vote."""
 
+import json
 import secrets
+from functools import cached_property
+from typing import Any
 
 from django.db import models
 from django.utils import timezone
@@ -79,6 +82,7 @@ class Ballot(models.Model):
     retired = models.BigIntegerField(null=True)
     voter = models.CharField(max_length=254, blank=True)
     weight = models.FloatField(default=1)
+    cast_at = models.DateTimeField(default=timezone.now)
     answers = models.BinaryField()
 
     class Meta:
@@ -157,7 +161,7 @@ class Result(Leased):
     counted_at = models.DateTimeField(null=True, blank=True)
     seconds = models.FloatField(default=0)
     error = models.TextField(blank=True)
-    body = models.JSONField(null=True, blank=True)
+    body = models.TextField(blank=True)  # JSON, as text because PostgreSQL's jsonb would reorder its keys
     totals = models.BinaryField(null=True)
 
     class Meta:
@@ -165,3 +169,7 @@ class Result(Leased):
 
     def __str__(self) -> str:
         return f"{self.job} result of box {self.box_id}"
+
+    @cached_property
+    def counted(self) -> dict[str, Any] | None:
+        return json.loads(self.body) if self.body else None

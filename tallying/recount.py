@@ -56,13 +56,13 @@ def _attempt(result: Result, box: Box, lease: Lease) -> None:
 
     def fail(reason: str) -> None:
         logger.error("The %s count of box %s failed: %s", result.job, box.pk, reason)
-        store(error=reason, body=None, totals=None)
+        store(error=reason, body="", totals=None)
 
     if result.attempts >= MAX_ATTEMPTS:
         return fail("The count stopped its worker each time that it was tried. It may need more memory.")
     try:
-        body, totals = count_job(result, box)
-        json.dumps(body, allow_nan=False)
+        counted, totals = count_job(result, box)
+        body = json.dumps(counted, allow_nan=False, separators=(",", ":"))
     except OutOfTimeError as error:
         return fail(str(error))
     except DatabaseError:

@@ -41,8 +41,8 @@ def document_version(box: Box) -> str:
 
 
 def _summary(box: Box, quick: Result | None) -> Json:
-    if quick and quick.body:
-        return {"ballots": quick.body["ballots"], "questions": quick.body["summaries"]}
+    if quick and quick.counted:
+        return {"ballots": quick.counted["ballots"], "questions": quick.counted["summaries"]}
     election = empty_election(box)
     totals = [Totals.of(question.profile) for question in election.questions]
     return {"ballots": 0, "questions": summaries_of(election, totals)}
@@ -52,4 +52,4 @@ def _by_method(row: Result, box: Box) -> dict[str, Json]:
     if row.error:
         failed = {"results": [{"error": row.error}] * len(box.layout.questions), "shared": {}}
         return {method.name: failed for method in methods_in(row.job, box)}
-    return row.body["methods"] if row.body else {}
+    return row.counted["methods"] if row.counted else {}

@@ -3,14 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.core.exceptions import RequestDataTooBig
-from django.utils.translation import gettext as _
 from rest_framework import serializers
 from rest_framework.exceptions import ValidationError
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from polls.refusals import Refusal, TooLarge
+from polls.refusals import as_refusal
 
 
 class ErrorSerializer(serializers.Serializer):
@@ -19,16 +17,14 @@ class ErrorSerializer(serializers.Serializer):
 
 
 def errors(*statuses: int) -> dict[Any, Any]:
-    """For `extend_schema`: the error answers of an endpoint."""
-    return {(status, "application/json"): ErrorSerializer for status in statuses}
+    """For `extend_schema`: the error answers of an endpoint, with those that any can give."""
+    return {(status, "application/json"): ErrorSerializer for status in sorted({*statuses, 429, 503})}
 
 
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
-    if isinstance(error, RequestDataTooBig):
-        error = TooLarge("too_large", _("The request is too large."))
-    if isinstance(error, Refusal):
-        headers = {"WWW-Authenticate": "Voter"} if error.status == 401 else None
-        return Response({"code": error.code, "detail": error.detail}, error.status, headers=headers)
+    if refusal := as_refusal(error):
+        headers = {"WWW-Authenticate": "Voter"} if refusal.status == 401 else None
+        return Response({"code": refusal.code, "detail": refusal.detail}, refusal.status, headers=headers)
     response = exception_handler(error, context)
     if isinstance(error, ValidationError) and response:
         response.data = {"code": "invalid", "detail": " ".join(list(_messages(error.detail))[:5])}

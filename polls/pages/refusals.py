@@ -4,12 +4,15 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
-from polls.refusals import Refusal
+from polls.refusals import as_refusal
 
 
 class RefusalMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if not isinstance(error, Refusal):
+        refusal = as_refusal(error)
+        if refusal is None:
             return None
         # A browser answers 401 with a password dialogue or an error of its own.
-        return render(request, "refusal.html", {"refusal": error}, status=403 if error.status == 401 else error.status)
+        return render(
+            request, "refusal.html", {"refusal": refusal}, status=403 if refusal.status == 401 else refusal.status
+        )

@@ -10,6 +10,7 @@ from django.core.management import call_command
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 
+from rankwell.checks import unsafe_settings
 from rankwell.cli import BadInput
 from rankwell.startup import start_django
 
@@ -20,6 +21,7 @@ def prepare() -> None:
     """Starts Django and brings the database up to date."""
     try:
         start_django()
+        _refuse_unsafe_settings()
         _migrate()
     except (OperationalError, ImproperlyConfigured, OSError) as error:
         raise BadInput(f"Cannot open the database or the data folder: {error}") from None
@@ -31,6 +33,11 @@ def announce() -> None:
     if link := import_module("accounts.first_account").setup_link():
         print(f"Set up the first account with this one-time link: {link}", flush=True)
     connection.close()
+
+
+def _refuse_unsafe_settings() -> None:
+    for fault in unsafe_settings():
+        raise BadInput(f"{fault.msg} {fault.hint}")
 
 
 def _migrate() -> None:

@@ -1,0 +1,23 @@
+"""`rankwell restore`."""
+
+import sqlite3
+from pathlib import Path
+
+import click
+from django.db import OperationalError
+
+from rankwell.backups import BackupError, restore
+from rankwell.cli import BadInput
+from rankwell.startup import start_django
+
+
+@click.command("restore")
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def command(file: Path) -> None:
+    """Replace the embedded database with the backup in FILE, or with DATABASE_URL move it into an empty PostgreSQL."""
+    start_django()
+    try:
+        kept = restore(file)
+    except (BackupError, OSError, OperationalError, sqlite3.Error) as error:
+        raise BadInput(str(error)) from None
+    click.echo(f"Restored {file}." + (f" What the database held before is in {kept}." if kept else ""), err=True)
