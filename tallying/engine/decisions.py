@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import permutations
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 
+from tallying.engine.lattice import Lattice
 from tallying.engine.outcome import Column, Matrix, Outcome, Table, listed, tiers_by_score
 from tallying.engine.profile import MAX_OPTIONS
 from tallying.engine.settings import Setting, whole_number
@@ -17,7 +17,7 @@ Vector = NDArray[np.float64]
 
 TOP_K = Setting("top_k", "How many options a shortlist holds.", 3, parse=whole_number(1, MAX_OPTIONS))
 EVEN = 1e-9
-MAX_CYCLE_SEARCHED = 7
+MAX_CYCLE_SEARCHED = 14
 
 
 @dataclass(frozen=True)
@@ -111,10 +111,8 @@ def _untangle(margins: Vector) -> list[list[int]]:
     if not 1 < len(tiers) <= MAX_CYCLE_SEARCHED:
         return tiers
     between = np.array([[margins[np.ix_(upper, lower)].sum() for lower in tiers] for upper in tiers])
-    orders = np.array(list(permutations(range(len(tiers)))))
-    upper, lower = np.triu_indices(len(tiers), 1)
-    gains = between[orders[:, upper], orders[:, lower]].sum(axis=1)
-    return [tiers[position] for position in orders[np.argmax(gains >= gains.max() - EVEN)]]
+    order = Lattice.of(np.maximum(between, 0)).optimal().an_order(range(len(tiers)))
+    return [tiers[position] for position in order]
 
 
 def _expected_distance(above: Vector, order: list[list[int]]) -> float:

@@ -8,7 +8,7 @@ from scipy.special import logsumexp, softmax
 
 from tallying.engine.errors import CountError
 from tallying.engine.models.estimates import SETTINGS, Scale, estimate_by, predict
-from tallying.engine.models.observations import Observations, Vector
+from tallying.engine.models.observations import Vector
 from tallying.engine.models.peaks import Peak
 from tallying.engine.models.plackett_luce import PlackettLuce
 from tallying.engine.models.tournament import FIXTURES, Fixtures, add_tournament, check_fixtures
@@ -21,12 +21,12 @@ from tallying.engine.totals import MAX_OPTIONS_IN_GRIDS
 def run(profile: Profile, context: Context, fixtures: Fixtures, **settings: Any) -> Outcome:
     if fixtures and profile.shape != "pairs":
         raise CountError("A forecast from fixtures needs match results, and these ballots are not pairs.")
-    observed = Observations.of(profile)
-    outcome, _, posterior = estimate_by(PlackettLuce(observed), WEIGHTS, context.previous, **settings)
+    model = PlackettLuce.of(profile)
+    outcome, _, posterior = estimate_by(model, WEIGHTS, context.previous, **settings)
     if posterior and profile.shape == "pairs":
         add_tournament(outcome, posterior, profile, fixtures)
-    elif posterior and len(observed.options) <= MAX_OPTIONS_IN_GRIDS:
-        predict(outcome, posterior, np.array([outcome.scores[key] for key in observed.options]))
+    elif posterior and model.options <= MAX_OPTIONS_IN_GRIDS:
+        predict(outcome, posterior, np.array([outcome.scores[key] for key in model.observed.options]))
     return outcome
 
 

@@ -33,9 +33,9 @@ def climb(
         if length < TOLERANCE or stalled > MEMORY:
             return point + step, True
         step *= min(1, max(LONGEST_STEP, np.abs(point).max() / 2) / length)
-        step, reached = _shorten(slope_at, point, step, slope @ step)
+        step, reached = _shorten(slope_at, point, step, float(slope @ step))
         change = slope - reached
-        if (bend := change @ step) > 0:
+        if (bend := float(change @ step)) > 0:
             history.append((step, change, bend))
         point, slope = point + step, reached
     return point, False
@@ -61,7 +61,7 @@ def _shorten(slope_at: Callable[[Vector], Vector], point: Vector, step: Vector, 
     """Cuts a step back until it ends before the slope has turned far downhill."""
     reached = slope_at(point + step)
     for _ in range(10):
-        if (fall := -reached @ step) <= rise / 2:
+        if (fall := -float(reached @ step)) <= rise / 2:
             break
         cut = max(rise / (rise + fall), 0.1)
         step, rise = step * cut, rise * cut

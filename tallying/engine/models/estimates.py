@@ -11,7 +11,7 @@ from tallying.engine.decisions import TOP_K, Belief, add_decisions
 from tallying.engine.models.likelihood import Likelihood
 from tallying.engine.models.likeness import SAME_UTILITY, Likeness, evened, in_order_of, labels
 from tallying.engine.models.observations import Observations, Vector
-from tallying.engine.models.peaks import Peak, find_peak, maximum_likelihood, peaks_around, strong_groups
+from tallying.engine.models.peaks import Peak, find_peak, maximum_likelihood, peaks_around
 from tallying.engine.models.posterior import SEED, Draws, draw, peak_shares
 from tallying.engine.outcome import Note, Outcome, listed
 from tallying.engine.outlook import add_prediction, add_settled
@@ -186,8 +186,9 @@ def _diagnose(outcome: Outcome, sampling: dict[str, Any], fitted: bool) -> None:
 
 def unbeaten(observed: Observations) -> list[str]:
     """The options in groups that nothing outside the group ever beats. None, if all beat one another."""
-    groups = strong_groups(observed)
-    winners, losers = (groups[side] for side in observed.wins.nonzero())
+    if not (groups := observed.groups).any():
+        return []
+    winners, losers = (groups[side] for side in observed.links.nonzero())
     on_top = ~np.isin(groups, losers[winners != losers]) & np.isin(groups, winners[winners != losers])
     return [observed.options[index] for index in np.flatnonzero(on_top)]
 
@@ -195,7 +196,7 @@ def unbeaten(observed: Observations) -> list[str]:
 def _no_maximum(observed: Observations) -> Note:
     if leaders := unbeaten(observed):
         cause = f"no other option is ever put above {listed(leaders)}"
-    elif strong_groups(observed).any():
+    elif observed.groups.any():
         cause = "no preference links some of the options"
     else:
         cause = "the ballots drive an option's variance to an extreme"
@@ -204,8 +205,10 @@ def _no_maximum(observed: Observations) -> Note:
 
 
 def _separate_groups(observed: Observations) -> list[Note]:
-    count, groups = connected_components(observed.wins, directed=False)
-    if count == 1 or not observed.wins.nnz:
+    if not observed.groups.any():
+        return []
+    count, groups = connected_components(observed.links, directed=False)
+    if count == 1 or not observed.links.nnz:
         return []
     first, second = (
         listed([observed.options[index] for index in np.flatnonzero(groups == each)], 3) for each in (0, 1)

@@ -10,7 +10,7 @@ import numpy as np
 from tallying.engine.models.observations import Indices, Observations, Vector
 
 # Work is counted in entries of a ballot, of about 30 ns each, and never in seconds: a result must not depend on load.
-BATCH_WORK = 100_000
+BATCH_WORK = 50_000
 INFORMATION_WORK = 20_000_000
 NUDGE = 1e-4
 
@@ -54,6 +54,10 @@ class Likelihood(ABC):
         """The same likelihood at the precision for reporting, where fitting gets by with less."""
         return self
 
+    def ballot_terms(self, point: Vector) -> Iterator[Term]:
+        """As `terms`, which may pool ballots, but always by ballot."""
+        return self.terms(point[:, None], gradient=False)
+
     def on(self, observed: Observations) -> Self:
         return type(self)(observed)
 
@@ -75,10 +79,10 @@ class Likelihood(ABC):
     @cached_property
     def abridged(self) -> Self:
         """The same likelihood on few enough ballots for `information`."""
-        share = INFORMATION_WORK / (2 * self.size * self.work)
+        affordable = INFORMATION_WORK / (2 * self.size * self.work)
         rows = sum(len(part.rows) for part in self.observed.rankings)
-        share = max(share, (200 + 10 * self.options) / max(rows, 1))
-        return self if share >= 1 else self.on(self.observed.thinned(share))
+        share = min(max(affordable, (1_000 + 10 * self.options) / max(rows, 1)), 10 * affordable)
+        return self if share >= 1 or not rows else self.on(self.observed.thinned(share))
 
     def information(self, point: Vector) -> Vector:
         """Minus the Hessian, by central differences of the gradient."""

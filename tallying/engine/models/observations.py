@@ -9,15 +9,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from tallying.engine.profile import Block, Profile
-from tallying.engine.totals import Totals
 
 Vector = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
 PADDING = -1
-PART_ENTRIES = 1 << 16
+PART_ENTRIES = 1 << 15
 
 
 class Pairs(NamedTuple):
@@ -48,40 +48,37 @@ class Observations:
     pairs: Pairs
     rankings: Sequence[Rankings]
     ballots: float  # the effective number
-    wins: sparse.csr_array  # [a, b] is above zero if some ballot puts a above b
 
     @classmethod
-    def of(cls, profile: Profile) -> "Observations":
-        """Options in the order of their keys, and identical ballots merged."""
+    def of(cls, profile: Profile, *, merge: bool = True) -> "Observations":
+        """Options in the order of their keys. Identical pairs are always merged; longer ballots, if `merge` is set."""
         options = tuple(sorted(profile.options))
-        if profile.shape != "pairs" or profile.lengths.max(initial=0) > 2:
+        if merge and (profile.shape != "pairs" or profile.lengths.max(initial=0) > 2):
             profile = replace(profile, values=None).select(options).merged()
         apart = cls.by_row(profile, options, profile.evidence)
-        pairs = apart.pairs
-        wins = sparse.csr_array((pairs.evidence, (pairs.winners, pairs.losers)), shape=apart.wins.shape)
-        winners = np.repeat(np.arange(len(options)), np.diff(wins.indptr))
-        merged = Pairs(np.arange(wins.nnz), wins.data, winners, wins.indices.astype(np.intp))
-        return replace(apart, pairs=merged, wins=Totals.of(profile).wins if apart.rankings else wins)
+        return replace(apart, pairs=_merged(apart.pairs, len(options))) if len(apart.pairs.rows) else apart
 
     @classmethod
     def by_row(cls, profile: Profile, options: tuple[str, ...], evidence: Vector) -> "Observations":
-        """Every row of the profile on its own, under its own number. `wins` is left empty."""
+        """Every row of the profile on its own, under its own number."""
         index = {key: position for position, key in enumerate(options)}
         renumbered = np.array([index[key] for key in profile.options], np.intp)
         none = np.zeros(0, np.intp)
         pairs, alike = [Pairs(none, np.zeros(0), none, none)], defaultdict(list)
         for block in profile.blocks():
-            block = block._replace(items=renumbered[block.items])
+            block = block._replace(items=renumbered.take(block.items))
             if block.items.shape[1] == 2 and not block.above_rest:
                 pairs += _pairs(block, evidence[block.rows], draws=profile.shape == "pairs")
-            elif (telling := np.flatnonzero((block.tiers[:, -1] > 0) | block.above_rest)).size:
+            elif (telling := (block.tiers[:, -1] > 0) | block.above_rest).any():
                 items = block.items.astype(np.int16)
                 whole = Rankings(block.rows, evidence[block.rows], items, block.tiers, block.above_rest)
-                alike[block.items.shape[1].bit_length(), block.above_rest].append(whole.take(telling))
+                alike[block.items.shape[1].bit_length(), block.above_rest].append(
+                    whole if telling.all() else whole.take(np.flatnonzero(telling))
+                )
         joined = Pairs(*(np.concatenate(column) for column in zip(*pairs, strict=True)))
         rankings = [part for group in alike.values() for part in _padded(group, len(options))]
         ballots = joined.evidence.sum() + sum(part.evidence.sum() for part in rankings)
-        return cls(options, joined, rankings, float(ballots), sparse.csr_array((len(options), len(options))))
+        return cls(options, joined, rankings, float(ballots))
 
     @cached_property
     def appearances(self) -> Vector:
@@ -92,6 +89,25 @@ class Observations:
         for part in self.rankings:
             total += np.bincount(part.items.ravel(), ((part.tiers != PADDING) * part.evidence[:, None]).ravel(), size)
         return total
+
+    @cached_property
+    def links(self) -> sparse.csr_array:
+        """[winner, loser]: enough preferences that options reach one another along these whenever they do along all."""
+        size = len(self.options)
+        given = _matrix(self.pairs.winners, self.pairs.losers, size)
+        return sum((_preferences(part, size) for part in self.rankings), given)
+
+    @cached_property
+    def groups(self) -> Indices:
+        """Labels options that beat one another, directly or through others. A finite MLE needs a single group."""
+        size, winners, losers = len(self.options), [self.pairs.winners], [self.pairs.losers]
+        # Neighbours on a few ballots nearly always link all the options, and are far quicker to gather.
+        for part in (part.take(slice(20 * size)) for part in self.rankings):
+            apart = (part.tiers[:, :-1] != PADDING) & (part.tiers[:, :-1] < part.tiers[:, 1:])
+            winners.append(part.items[:, :-1][apart])
+            losers.append(part.items[:, 1:][apart])
+        found = connected_components(_matrix(np.concatenate(winners), np.concatenate(losers), size), True, "strong")[1]
+        return connected_components(self.links, True, "strong")[1] if found.any() else found
 
     def thinned(self, share: float) -> "Observations":
         """About this share of the rankings, reweighted to stand for all. Heavy rows and rare options are kept first."""
@@ -111,10 +127,38 @@ class Observations:
         """As `thinned`, but with the evidence scaled down to what the sample is worth."""
         kept = self.thinned(share)
         before, after = (sum(part.evidence @ part.evidence for part in each.rankings) for each in (self, kept))
-        worth = 1 / (1 + max(after - before, 0) / self.ballots)
+        worth = 1 / (1 + max(float(after - before), 0) / self.ballots)
         rankings = [part._replace(evidence=part.evidence * worth) for part in kept.rankings]
         pairs = self.pairs._replace(evidence=self.pairs.evidence * worth)
         return replace(self, pairs=pairs, rankings=rankings, ballots=self.ballots * worth)
+
+
+def _matrix(winners: Indices, losers: Indices, size: int, amounts: Vector | None = None) -> sparse.csr_array:
+    amounts = np.ones(len(winners)) if amounts is None else amounts
+    if size**2 <= len(winners):
+        return sparse.csr_array(np.bincount(winners * size + losers, amounts, size**2).reshape(size, size))
+    return sparse.csr_array((amounts, (winners, losers)), shape=(size, size))
+
+
+def _merged(pairs: Pairs, size: int) -> Pairs:
+    wins = _matrix(pairs.winners, pairs.losers, size, pairs.evidence)
+    winners = np.repeat(np.arange(size), np.diff(wins.indptr))
+    return Pairs(np.arange(wins.nnz), wins.data, winners, wins.indices.astype(np.intp))
+
+
+def _preferences(part: Rankings, size: int) -> sparse.csr_array:
+    """Each tier over the next, and every listed option over those left out."""
+    listed = part.tiers != PADDING
+    ballots, items = np.nonzero(listed)[0], part.items[listed]
+    tiers = ballots * (part.tiers.shape[1] + 1) + part.tiers[listed]
+    shape = (len(part.rows) * (part.tiers.shape[1] + 1), size)
+    upper, lower = (sparse.csr_array((np.ones(len(items)), (tiers + down, items)), shape) for down in (1, 0))
+    links = upper.T @ lower
+    if part.above_rest:
+        shown = sparse.csr_array((np.ones(len(items)), (ballots, items)), (len(part.rows), size))
+        together = (shown.T @ shown).toarray()
+        links += sparse.csr_array(together.diagonal()[:, None] - together)
+    return sparse.csr_array(links)
 
 
 def _pairs(block: Block, evidence: Vector, *, draws: bool) -> list[Pairs]:
@@ -131,16 +175,20 @@ def _pairs(block: Block, evidence: Vector, *, draws: bool) -> list[Pairs]:
 
 def _padded(group: list[Rankings], options: int) -> list[Rankings]:
     """Rankings of similar length in one array, since each array costs a fixed time, cut to a size that caches hold."""
-    width, above_rest = max(part.items.shape[1] for part in group), group[0].above_rest
+    whole = _joined(group) if len(group) > 1 else group[0]
+    step = max(1, PART_ENTRIES // max(whole.items.shape[1], options // 8 * whole.above_rest))
+    return [whole.take(slice(first, first + step)) for first in range(0, len(whole.rows), step)]
+
+
+def _joined(group: list[Rankings]) -> Rankings:
+    width = max(part.items.shape[1] for part in group)
     fills = [((0, 0), (width - part.items.shape[1], 0)) for part in group]
-    whole = Rankings(
+    return Rankings(
         np.concatenate([part.rows for part in group]),
         np.concatenate([part.evidence for part in group]),
         np.concatenate([np.pad(part.items, fill, "edge") for part, fill in zip(group, fills, strict=True)]),
         np.concatenate(
             [np.pad(part.tiers, fill, constant_values=PADDING) for part, fill in zip(group, fills, strict=True)]
         ),
-        above_rest,
+        group[0].above_rest,
     )
-    step = max(1, PART_ENTRIES // max(width, options // 8 * above_rest))
-    return [whole.take(slice(first, first + step)) for first in range(0, len(whole.rows), step)]

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
 from tallying.engine.models.ascent import climb
-from tallying.engine.models.likelihood import Likelihood, ranked_by
+from tallying.engine.models.likelihood import INFORMATION_WORK, Likelihood, ranked_by
 from tallying.engine.models.observations import Indices, Observations, Vector
 from tallying.engine.profile import Profile
+
+Scaling = Callable[[Vector], Vector]
 
 MAX_DENSE_PARAMETERS = 300
 LOG_SD_RANGE = (-5.0, 4.0)
@@ -31,6 +32,7 @@ class Peak:
     prior_sd: float
     point: Vector
     converged: bool
+    nearby: Vector | None = None  # the information at a nearby point, where that is too dear to find again
 
     @property
     def dense(self) -> bool:
@@ -41,12 +43,16 @@ class Peak:
         return prior_precision(self.likelihood, self.prior_sd)
 
     @cached_property
+    def _information(self) -> Vector:
+        return self.likelihood.information(self.point) if self.nearby is None else self.nearby
+
+    @cached_property
     def _axes(self) -> tuple[Vector, Vector]:
         """The posterior's precision as a multiple of the prior's, along each of its principal axes."""
         if not self.dense:
             return 1 + self.likelihood.curvature(self.point) / self.precision, np.ones(0)
         widths = self.precision**-0.5
-        gains, axes = np.linalg.eigh(self.likelihood.information(self.point) * np.outer(widths, widths))
+        gains, axes = np.linalg.eigh(self._information * np.outer(widths, widths))
         return 1 + np.maximum(gains, 0), axes
 
     @cached_property
@@ -93,11 +99,16 @@ class Peak:
 
     def moved(self, prior_sd: float) -> "Peak":
         """The peak under another prior, found from this one."""
-        scale = (lambda slope: self.root @ (slope @ self.root)) if self.dense else None
         start = self.point.copy()
         start[: self.likelihood.options] *= min(prior_sd / self.prior_sd, 1) ** (1 - self.learned.mean())
         precision = prior_precision(self.likelihood, prior_sd)
-        return Peak(self.likelihood, prior_sd, *_top(self.likelihood, precision, start, scale))
+        point, converged = _top(self.likelihood, precision, start, self.times_covariance if self.dense else None)
+        dear = self.dense and self.likelihood.size * self.likelihood.work > INFORMATION_WORK
+        nearby = self._information if dear and np.abs(point - self.point).max() < 0.5 else None
+        return Peak(self.likelihood, prior_sd, point, converged, nearby)
+
+    def times_covariance(self, slope: Vector) -> Vector:
+        return self.root @ (slope @ self.root)
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,9 +134,7 @@ class Fit:
         """The log-probability of one ballot of each row, over the same options."""
         observed = Observations.by_row(profile, self.options, np.ones(len(profile)))
         logs = np.zeros(len(profile))
-        for rows, shares, values, _ in (
-            self.likelihood.on(observed).refined().terms(self.point[:, None], gradient=False)
-        ):
+        for rows, shares, values, _ in self.likelihood.on(observed).refined().ballot_terms(self.point):
             logs += np.bincount(rows, shares * values[:, 0], len(profile))
         return logs
 
@@ -138,22 +147,18 @@ def prior_precision(likelihood: Likelihood, prior_sd: float) -> Vector:
     return np.where(np.arange(likelihood.size) < likelihood.options, prior_sd, SPREAD_SD) ** -2.0
 
 
-def strong_groups(observed: Observations) -> Indices:
-    """Labels options that beat one another, directly or through others. A finite MLE needs them all in one group."""
-    return connected_components(observed.wins, connection="strong")[1]
-
-
 def maximum_likelihood(likelihood: Likelihood, start: Vector | None = None) -> Fit:
-    finite = not strong_groups(likelihood.observed).any()
+    finite = not likelihood.observed.groups.any()
     precision = np.zeros(likelihood.size) if finite else prior_precision(likelihood, FAINT_SD)
-    point, converged = _top(likelihood, precision, start)
+    point, converged = _top(likelihood, precision, *_rehearsal(likelihood, FAINT_SD, start))
     return Fit(likelihood, point, finite and not likelihood.restraint(point[:, None])[0].any(), converged)
 
 
 def find_peak(likelihood: Likelihood, prior_sd: float | None, start: Vector | None = None) -> Peak:
     """Without a `prior_sd`, learns the one at which the utilities are as far apart as the prior expects."""
     first_sd = prior_sd or 1.0
-    peak = Peak(likelihood, first_sd, *_top(likelihood, prior_precision(likelihood, first_sd), start))
+    precision = prior_precision(likelihood, first_sd)
+    peak = Peak(likelihood, first_sd, *_top(likelihood, precision, *_rehearsal(likelihood, first_sd, start)))
     if prior_sd is not None:
         return peak
     low, high = LOG_SD_RANGE
@@ -193,14 +198,25 @@ def peaks_around(centre: Peak) -> list[Peak]:
     return peaks
 
 
+def _rehearsal(likelihood: Likelihood, prior_sd: float, start: Vector | None) -> tuple[Vector | None, Scaling | None]:
+    """Where to start and how to scale steps, from a fit to a few ballots if going through all is slow."""
+    if likelihood.size > MAX_DENSE_PARAMETERS or likelihood.work < MIXTURE_WORK:
+        return start, None
+    few = likelihood.abridged
+    if few.size * few.work > 3 * likelihood.work:
+        return start, None
+    peak = Peak(few, prior_sd, *_top(few, prior_precision(few, prior_sd), start))
+    return peak.point if start is None else start, peak.times_covariance
+
+
 def _top(
-    likelihood: Likelihood, precision: Vector, start: Vector | None, scale: Callable[[Vector], Vector] | None = None
+    likelihood: Likelihood, precision: Vector, start: Vector | None, scale: Scaling | None = None
 ) -> tuple[Vector, bool]:
     """Only differences within each kind of parameter matter, so the climb keeps each kind's mean at zero."""
 
     def centred(vector: Vector) -> Vector:
         kinds = vector.reshape(-1, likelihood.options)
-        return (kinds - kinds.mean(axis=1, keepdims=True)).ravel()
+        return (kinds - kinds.sum(axis=1, keepdims=True) / likelihood.options).ravel()
 
     def slope_at(point: Vector) -> Vector:
         return centred(likelihood.evaluate(point[:, None])[1][:, 0] - precision * point)

@@ -5,7 +5,7 @@ the probability ∫ e^(−t) ∏ (1 − e^(−t·w/R)) dt, with a factor for eac
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 
 import numpy as np
@@ -13,16 +13,18 @@ from numpy.typing import ArrayLike
 from scipy.special import expit
 
 from tallying.engine.models.likelihood import BATCH_WORK, Likelihood, Term, ranked_by, sum_by
-from tallying.engine.models.observations import PADDING, Indices, Observations, Rankings, Vector
+from tallying.engine.models.observations import PADDING, Indices, Observations, Pairs, Rankings, Vector
 from tallying.engine.models.peaks import Fit, maximum_likelihood
+from tallying.engine.models.pools import MAX_POOLED_OPTIONS, Pools, pooled
 from tallying.engine.profile import Profile
 
 # exp() of anything within this of zero is an ordinary number, with room for sums.
 EXP_RANGE = 600.0
+PAIR_BATCH = 16_000
 
 
 def fit_mle(profile: Profile) -> Fit:
-    return maximum_likelihood(PlackettLuce(Observations.of(profile)))
+    return maximum_likelihood(PlackettLuce.of(profile))
 
 
 def sample(weights: ArrayLike, ballots: int, rng: np.random.Generator) -> Indices:
@@ -32,26 +34,44 @@ def sample(weights: ArrayLike, ballots: int, rng: np.random.Generator) -> Indice
 
 
 class PlackettLuce(Likelihood):
+    @classmethod
+    def of(cls, profile: Profile) -> "PlackettLuce":
+        """Ballots that will all be pooled need no merging first."""
+        strict = profile.tiers[profile.starts[1:][profile.lengths > 0] - 1] + 1 == profile.lengths[profile.lengths > 0]
+        return cls(Observations.of(profile, merge=len(profile.options) > MAX_POOLED_OPTIONS or not strict.all()))
+
     @cached_property
-    def _parts(self) -> list["_Choices"]:
-        return [_Choices(part, self.options) for part in self.observed.rankings]
+    def _parts(self) -> Sequence["_Choices | Pools"]:
+        rankings = self.observed.rankings
+        if self.options > MAX_POOLED_OPTIONS or not rankings:
+            return [_Choices(part, self.options) for part in rankings]
+        pools, tied = pooled(rankings, self.options)
+        return [pools, *(_Choices(part, self.options) for part in tied)]
 
     @cached_property
     def work(self) -> float:
         return self.options + len(self.observed.pairs.rows) + sum(part.work for part in self._parts)
 
     def terms(self, points: Vector, *, gradient: bool) -> Iterator[Term]:
-        rows, evidence, winners, losers = self.observed.pairs
-        if len(rows):
+        yield from self._pair_terms(points, gradient=gradient)
+        yield from (part.term(points, gradient=gradient) for part in self._parts)
+
+    def ballot_terms(self, point: Vector) -> Iterator[Term]:
+        yield from self._pair_terms(point[:, None], gradient=False)
+        for part in self.observed.rankings:
+            yield _Choices(part, self.options).term(point[:, None], gradient=False)
+
+    def _pair_terms(self, points: Vector, *, gradient: bool) -> Iterator[Term]:
+        for first in range(0, len(self.observed.pairs.rows), PAIR_BATCH):
+            batch = slice(first, first + PAIR_BATCH)
+            rows, evidence, winners, losers = Pairs._make(column[batch] for column in self.observed.pairs)
             deficits = points.take(losers, axis=0) - points.take(winners, axis=0)
-            odds = np.exp(np.minimum(deficits, EXP_RANGE))
+            odds = np.exp(np.minimum(deficits, EXP_RANGE, out=deficits))
             slope: Vector | float = 0.0
             if gradient:
                 upsets = odds / (1 + odds) * evidence[:, None]
                 slope = sum_by(winners, upsets, self.options) - sum_by(losers, upsets, self.options)
-            yield rows, evidence, -np.log1p(odds), slope
-        for part in self._parts:
-            yield part.term(points, gradient=gradient)
+            yield rows, evidence, -np.log(1 + odds), slope
 
     def curvature(self, point: Vector) -> Vector:
         _, evidence, winners, losers = self.observed.pairs
@@ -167,7 +187,7 @@ def _running_sum(amounts: Vector) -> Vector:
 
 
 def _tie(leads: Vector, gradient: bool) -> tuple[Vector, Vector]:
-    """The log-probability that all of a tier come first, and its slopes. `leads` is log w/R, members × tiers × points."""
+    """The log-probability that a tier comes first, and its slopes. `leads` is log w/R, as members × tiers × points."""
     times, log_weights = _nodes(len(leads))
     flat = leads.reshape(len(leads), -1)
     logs, slopes = np.empty(flat.shape[1]), np.empty(flat.shape)

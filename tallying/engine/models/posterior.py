@@ -35,23 +35,24 @@ def peak_shares(peaks: list[Peak]) -> Vector:
 def draw(peaks: list[Peak], ranks: Indices) -> Draws:
     """`ranks` gives each option its stream of random numbers, so that renaming options does not change the draws."""
     sampler = _Sampler(peaks, ranks)
-    likelihood, widest = peaks[0].likelihood, _widest(peaks[0])
+    likelihood, errors = peaks[0].likelihood, _errors(peaks[0])
     wanted = min(max(MOST_DRAWS * 8 // likelihood.size, 2 * FEWEST_DRAWS), MOST_DRAWS, MOST_NUMBERS // likelihood.size)
-    if widest > EXACT_SD and peaks[0].dense:
-        if (affordable := min(wanted, int(IMPORTANCE_WORK / likelihood.work))) >= FEWEST_DRAWS:
-            if (weighted := sampler.importance(affordable)).diagnostics["converged"]:
-                return weighted
+    if errors.max() > EXACT_SD and peaks[0].dense:
+        affordable = min(wanted, int(IMPORTANCE_WORK / likelihood.work))
+        if affordable >= FEWEST_DRAWS and (weighted := sampler.importance(affordable)).diagnostics["converged"]:
+            return weighted
         if (chains := int(HAMILTONIAN_WORK / (likelihood.work * ROUNDS * LEAPS))) >= FEWEST_CHAINS:
             return sampler.hamiltonian(min(chains, MOST_CHAINS))
-    return sampler.laplace(wanted, converged=widest <= ROUGH_SD)
+    utilities = peaks[0].point[: likelihood.options]
+    contenders = utilities + 3 * errors >= utilities.max()
+    return sampler.laplace(wanted, converged=bool(errors[contenders].max() <= ROUGH_SD))
 
 
-def _widest(peak: Peak) -> float:
-    """The standard deviation of the least known utility, about the mean of all."""
+def _errors(peak: Peak) -> Vector:
+    """The standard deviation of each utility, about the better known ones."""
     if not peak.dense:
-        return math.sqrt(peak.variances.max())
-    gaps = peak.gap_variances
-    return math.sqrt(max(gaps.mean(axis=1).max() - gaps.mean() / 2, 0))
+        return np.sqrt(peak.variances)
+    return np.sqrt(np.sort(peak.gap_variances, axis=1)[:, peak.likelihood.options // 2] / 1.5)
 
 
 class _Sampler:
@@ -72,7 +73,7 @@ class _Sampler:
         centre, shape = np.zeros((self.size, 1)), np.eye(self.size)
         for _ in range(ATTEMPTS):
             noise, points, weights = self._propose(shared, centre, shape)
-            effective = 1 / (weights @ weights)
+            effective = 1 / float(weights @ weights)
             if not self.size / 2 < effective < len(weights) / 3:
                 break
             centre = noise @ weights[:, None]

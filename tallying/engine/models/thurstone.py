@@ -19,14 +19,14 @@ from tallying.engine.models.order_integral import Chains, Curves, Tier
 from tallying.engine.models.peaks import Fit, maximum_likelihood
 from tallying.engine.profile import Profile
 
-REACH = 5.5  # standard deviations beyond each mean
+REACH = 6.0  # standard deviations beyond each mean
 MOST_NODES = 1_000
 CHAIN_ENTRIES = 4_000
 # Few ballots can drive a standard deviation to zero, so one that leaves this factor of the rest meets a stiff spring.
 LOG_SD_LIMIT = math.log(5)
 STIFFNESS = 10.0
-FINE = 3
-MOST_CELLS = 50_000_000
+FINE = 8
+MOST_CELLS = 150_000_000
 
 
 def fit_mle(profile: Profile, variances: str = "equal") -> Fit:
@@ -42,7 +42,7 @@ def affordable(observed: Observations) -> Observations:
 
 def sample(means: ArrayLike, sds: ArrayLike, ballots: int, rng: np.random.Generator) -> Indices:
     """Complete rankings, as ballots × places."""
-    return ranked_by(rng.normal(means, sds, (ballots, np.size(means))).T)
+    return ranked_by(rng.normal(np.asarray(means), np.asarray(sds), (ballots, np.size(means))).T)
 
 
 def order_probability(means: ArrayLike, sds: ArrayLike, tiers: Sequence[Sequence[int]]) -> float:
@@ -112,7 +112,7 @@ class EqualVariances(Likelihood):
         return rows, evidence, logs, self._in_parameters(by_mean, -narrowing * sds**2)
 
     def curvature(self, point: Vector) -> Vector:
-        return np.resize(self.observed.appearances / 2 + self.observed.ballots / (10 * self.options), self.size)
+        return np.resize(self.observed.appearances / 2 + 1, self.size)
 
     def chances(self, points: Vector) -> Vector:
         means, sds = points[: self.options], self.sds(points)
@@ -156,8 +156,10 @@ class _Grid:
         wanted = np.median((high - low) / (spacing * sds.min(axis=0)))
         steps = 2 * math.ceil(min(wanted, most_nodes) / 2)
         self.sds, gaps = sds, (high - low) / steps
-        self.scores = (high - np.arange(steps + 1)[:, None] * gaps - means[:, None]) / sds[:, None]
-        self.fine = Curves.at(self.scores, np.log(gaps / sds)[:, None])
+        # The limits are met only by a sampler's wildest proposals, which must come out unlikely and not as NaN.
+        utilities = high - np.arange(steps + 1)[:, None] * gaps
+        self.scores = np.clip((utilities - means[:, None]) / sds[:, None], -1e3, 1e3)
+        self.fine = Curves.at(self.scores, np.log(np.minimum(gaps / sds, 1))[:, None])
         self.coarse = Curves(self.fine.density[:, ::2] + math.log(2), self.fine.below[:, ::2], self.fine.above[:, ::2])
         self.heights = -(self.scores**2 + math.log(2 * math.pi)) / 2
 
