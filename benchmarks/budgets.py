@@ -10,6 +10,7 @@ from pabutools.tiebreaking import lexico_tie_breaking
 
 from tallying import formats
 from tallying.engine import count
+from tallying.engine.registry import get_method
 
 KRAKOW_RANKS = 3
 
@@ -39,7 +40,8 @@ def peer_without_completion(instance, ballots):
 def compare(report, title, name, completion, peer):
     path = DATA / "pabulib" / name
     question = formats.read(path.read_bytes(), name).election.questions[0]
-    profile, settings = question.profile.merged(), {**question.settings, "completion": completion}
+    settings = {setting.name: question.settings.get(setting.name) for setting in get_method("equal-shares").settings}
+    profile, settings["completion"] = question.profile.merged(), completion
     ours, outcome = timed(lambda: count(profile, "equal-shares", **settings))
     instance, ballots = parse_pabulib(str(path))
     merged = ballots.as_multiprofile()

@@ -10,6 +10,7 @@ from pref_voting.profiles import Profile as PeerProfile
 from tallying.engine import Profile, count
 
 OPTIONS = 12
+KEYS = list("abcdefghijkl")
 RULES = {"markov": {}, "plurality": {}, "borda": {}, "irv": {}, "stv": {"seats": 4}, "schulze": {}, "ranked-pairs": {}}
 
 
@@ -19,7 +20,7 @@ def rankings(ballots):
 
 
 def our_schulze(ballots):
-    return sorted(map(int, count(Profile.from_rankings(ballots), "schulze").winners))
+    return sorted(map(KEYS.index, count(Profile.from_rankings(ballots, KEYS), "schulze").winners))
 
 
 def main():
@@ -28,7 +29,8 @@ def main():
     beat_path(PeerProfile(as_lists[:100]))  # compiles its kernels
     theirs, expected = timed(lambda: beat_path(PeerProfile(as_lists)), repeats=1)
     report.check("pref_voting: profile and Schulze, 100,000 × 12 (s)", theirs)
-    for form, given, bar in [("an array", ballots, 30), ("lists", as_lists, None)]:
+    as_keys = [[KEYS[index] for index in ranking] for ranking in as_lists]
+    for form, given, bar in [("an array", ballots, 30), ("lists of keys", as_keys, None)]:
         ours, winners = timed(lambda given=given: our_schulze(given))
         assert winners == expected
         report.check(f"Profile from {form} and Schulze (times faster)", theirs / ours, at_least=bar)

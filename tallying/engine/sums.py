@@ -115,8 +115,7 @@ class _PairSums:
     def add(self, rows: NDArray[np.intp], columns: NDArray[np.intp], amounts: Sums) -> None:
         rows, columns, amounts = np.broadcast_arrays(rows, columns, amounts)
         if self.size <= MAX_OPTIONS_ON_ONE_BALLOT:
-            cells = (rows * self.size + columns).ravel()
-            self.dense += np.bincount(cells, amounts.ravel(), self.size**2).reshape(self.dense.shape)
+            np.add.at(self.dense.ravel(), (rows * self.size + columns).ravel(), amounts.ravel())
         else:
             entries = (amounts.ravel(), (rows.ravel(), columns.ravel()))
             self.parts.append(sparse.csr_array(entries, shape=(self.size, self.size)))
@@ -129,18 +128,20 @@ class _PairSums:
 
 def _add_pairs(block: Block, votes: Sums, wins: _PairSums, ties: _PairSums, draws: bool) -> None:
     """Pairs among the listed options. For `above_rest`, the caller adds a win over every other option."""
-    for place in range(block.items.shape[1] - 1):
-        upper, lower = block.items[:, place, None], block.items[:, place + 1 :]
-        tied = block.tiers[:, place, None] == block.tiers[:, place + 1 :]
+    # As places × ballots, numpy's inner loops run over the ballots, which is several times faster.
+    items, tiers = np.ascontiguousarray(block.items.T), np.ascontiguousarray(block.tiers.T)
+    for place in range(len(items) - 1):
+        upper, lower = items[place], items[place + 1 :]
+        tied = tiers[place] == tiers[place + 1 :]
         any_tied = tied.any()
         if any_tied:
-            ties.add(upper, lower, tied * votes[:, None])
+            ties.add(upper, lower, tied * votes)
         if block.above_rest:
-            wins.add(lower, upper, -votes[:, None])
+            wins.add(lower, upper, -votes)
             if any_tied:
-                wins.add(upper, lower, tied * -votes[:, None])
-        elif draws:
-            wins.add(upper, lower, np.where(tied, 0.5, 1) * votes[:, None])
-            wins.add(lower, upper, tied * votes[:, None] / 2)
+                wins.add(upper, lower, tied * -votes)
+        elif draws and any_tied:
+            wins.add(upper, lower, np.where(tied, 0.5, 1) * votes)
+            wins.add(lower, upper, tied * votes / 2)
         else:
-            wins.add(upper, lower, ~tied * votes[:, None] if any_tied else votes[:, None])
+            wins.add(upper, lower, ~tied * votes if any_tied else votes)

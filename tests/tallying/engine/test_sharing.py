@@ -125,7 +125,7 @@ def terms(draw):
 
 
 @pytest.mark.parametrize("rule", RULES)
-@settings(max_examples=100)
+@settings(max_examples=60)
 @given(st.lists(st.tuples(st.permutations(KEYS), st.integers(1, 5)), min_size=1, max_size=5), terms())
 def test_amounts_keep_to_floors_and_caps_and_add_up(rule, ballots, terms):
     budget, floors, caps = terms

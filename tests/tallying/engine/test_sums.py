@@ -20,14 +20,14 @@ def random_ballot(random, size, strict):
 @pytest.mark.parametrize("size", [1, 5, 30, 101])
 @pytest.mark.parametrize("unranked", ["last", "unknown"])
 @pytest.mark.parametrize("strict", [True, False])
-def test_totals_are_those_of_a_count_by_hand(size, unranked, strict, monkeypatch):
+def test_totals_are_those_of_a_count_ballot_by_ballot(size, unranked, strict, monkeypatch):
     monkeypatch.setattr(sums, "SLICE_ENTRIES", 3 * size)
     random = np.random.default_rng(size)
     ballots = [random_ballot(random, size, strict) for _ in range(25)]
     wins, ties, places, firsts = *np.zeros((3, size, size)), np.zeros(size)
     for ballot in (ballot for ballot in ballots if ballot.tiers):
-        seen = range(size) if ballot.shown is None else ballot.shown
-        rest = [item for item in seen if item not in set(itertools.chain(*ballot.tiers))] if unranked == "last" else []
+        seen, ranked = range(size) if ballot.shown is None else ballot.shown, set(itertools.chain(*ballot.tiers))
+        rest = [item for item in seen if item not in ranked] if unranked == "last" else []
         for upper, lower in itertools.combinations([*ballot.tiers, rest], 2):
             wins[np.ix_(upper, lower)] += ballot.weight
         for tier in [*ballot.tiers, rest if ballot.shown else []]:
