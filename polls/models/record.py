@@ -1,0 +1,55 @@
+"""What a poll publishes about itself: its history, and the record of each close."""
+
+import zlib
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from polls.models.poll import Poll
+
+
+class Step(models.TextChoices):
+    OPENED = "opened", _("Opened")
+    DEADLINE = "deadline", _("Closing time changed")
+    WITHDRAWN = "withdrawn", _("Option withdrawn")
+    CLOSED = "closed", _("Closed")
+    REOPENED = "reopened", _("Reopened")
+    ERASED = "erased", _("Personal data erased")
+
+
+class Event(models.Model):
+    """A line of the poll's public history. Unlike the organisation's log, it names nobody."""
+
+    poll = models.ForeignKey(Poll, models.CASCADE, related_name="events")
+    step = models.CharField(max_length=9, choices=Step)
+    at = models.DateTimeField(default=timezone.now)
+    facts = models.JSONField(default=dict)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{self.poll_id} {self.step}"
+
+
+class Record(models.Model):
+    """Written once. A poll that is reopened gets another edition at its next close, and keeps this one."""
+
+    poll = models.ForeignKey(Poll, models.CASCADE, db_index=False, related_name="records")
+    edition = models.PositiveIntegerField()
+    revision = models.BigIntegerField()  # of the closed box
+    sha256 = models.CharField("SHA-256", max_length=64)
+    summary = models.JSONField()  # the record without its ballots and trackers
+    compressed = models.BinaryField()
+
+    class Meta:
+        ordering = ["edition"]
+        constraints = [models.UniqueConstraint(fields=["poll", "revision"], name="one_record_per_close")]
+
+    def __str__(self) -> str:
+        return self.sha256
+
+    @property
+    def file(self) -> bytes:
+        return zlib.decompress(self.compressed)

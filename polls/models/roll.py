@@ -1,0 +1,80 @@
+"""The roll: who may vote, their credentials, and the mail that they are sent. Nothing here says when anyone voted."""
+
+from django.db import models
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from polls.models.poll import Poll
+from tallying.models import Leased
+
+
+class Voter(models.Model):
+    poll = models.ForeignKey(Poll, models.CASCADE, db_index=False, related_name="voters")
+    number = models.PositiveIntegerField(_("number"))  # on the roll; the log uses it, so that it holds no address
+    email = models.CharField(_("e-mail address"), max_length=254, blank=True)
+    name = models.CharField(_("name"), max_length=200, blank=True)
+    weight = models.FloatField(_("weight"), default=1)
+    voted = models.BooleanField(_("has voted"), default=False)
+    revoked = models.BooleanField(_("revoked"), default=False)
+    handed_out = models.BooleanField(_("an organiser has seen their code"), default=False)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [
+            models.UniqueConstraint(fields=["poll", "number"], name="one_voter_per_number"),
+            models.UniqueConstraint(fields=["poll", "email"], condition=~models.Q(email=""), name="one_voter_per_email"),
+        ]
+
+    def __str__(self) -> str:
+        return self.email or gettext("Voter %d") % self.number
+
+
+class Credential(models.Model):
+    """A voter may hold several, as each mail brings a new one. They share the voter's one vote."""
+
+    digest = models.CharField(primary_key=True, max_length=64)
+    voter = models.ForeignKey(Voter, models.CASCADE, related_name="credentials")
+
+    def __str__(self) -> str:
+        return f"Credential of voter {self.voter_id}"
+
+
+class Purpose(models.TextChoices):
+    INVITATION = "invitation", _("Invitation")
+    REMINDER = "reminder", _("Reminder")
+    RESULT = "result", _("Result")
+
+
+class Status(models.TextChoices):
+    WAITING = "waiting", _("Waiting")
+    SENT = "sent", _("Sent")
+    FAILED = "failed", _("Failed")
+    CANCELLED = "cancelled", _("Not needed")
+
+
+class Mail(Leased):
+    """The latest mail of one purpose to one voter. Its text is written as it is sent, and never stored."""
+
+    poll = models.ForeignKey(Poll, models.CASCADE, related_name="mails")
+    voter = models.ForeignKey(Voter, models.CASCADE, db_index=False, related_name="mails")
+    purpose = models.CharField(max_length=10, choices=Purpose)
+    status = models.CharField(max_length=9, choices=Status, default=Status.WAITING)
+    error = models.TextField(blank=True)
+    sent_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["voter", "purpose"], name="one_mail_per_purpose")]
+        indexes = [models.Index(fields=["poll", "id"], condition=models.Q(status="waiting"), name="waiting_mail")]
+
+    def __str__(self) -> str:
+        return f"{self.purpose} to voter {self.voter_id}"
+
+
+class MailAttempt(models.Model):
+    """One row: when a worker last tried the mail server, and what went wrong. It tells organisers why mail waits."""
+
+    at = models.DateTimeField()
+    error = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return self.error or "The mail server answered"

@@ -1,0 +1,65 @@
+"""`rankwell verify`: recount a published record, with no server or database."""
+
+import hashlib
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+import click
+
+from rankwell.cli import BadInput
+from rankwell.cli.terminal import Terminal, printable
+from tallying.engine.document import Json
+from tallying.record import RecordError, read_record
+from tallying.record.checking import EXACT_TOLERANCE, SAMPLED_TOLERANCE, mismatches
+
+
+@click.command()
+@click.argument("file", metavar="RECORD", type=click.Path(path_type=Path, readable=False))
+@click.option("--sha256", "expected", metavar="HEX", help="The SHA-256 from the certificate or the result mail.")
+@click.option("--tracker", "trackers", multiple=True, metavar="HEX", help="A tracker that the record must list.")
+def command(file: Path, expected: str | None, trackers: tuple[str, ...]) -> None:
+    """Recount a published record offline. Exits with 1 if anything in it does not agree."""
+    try:
+        data = file.read_bytes()
+        record = read_record(data)
+    except OSError as error:
+        raise BadInput(printable(f"{file}: {error.strerror}.")) from None
+    except RecordError as error:
+        raise BadInput(printable(f"{file}: {error}")) from None
+
+    sha256, software = hashlib.sha256(data).hexdigest(), version("rankwell")
+    faults = mismatches(record, software)
+    if expected is not None and _as_hex(expected) != sha256:
+        faults.append("The file does not have the SHA-256 that you gave.")
+    faults += [f"The tracker {each} is not listed." for each in trackers if _as_hex(each) not in record["trackers"]]
+
+    terminal = Terminal()
+    terminal.say(record["poll"]["title"], "bold")
+    terminal.say(f"SHA-256 {sha256}")
+    if not faults:
+        return _confirm(terminal, record)
+    for fault in faults:
+        terminal.say(f"MISMATCH {fault}", "red")
+    if record["software"] != software:
+        terminal.say(f"Rankwell {record['software']} made this record, and this is {software}. Try that version too.")
+    sys.exit(1)
+
+
+def _confirm(terminal: Terminal, record: Json) -> None:
+    result = record["result"]
+    for question in result["questions"]:
+        labels, winners = question.get("labels", {}), question["results"][question["official"]]["winners"]
+        named = ", ".join(labels.get(key, key) for key in winners) or "no winner"
+        terminal.say(f"{question['title']} ({question['official']}): {named}")
+    if not result.get("quorum", {"met": True})["met"]:
+        terminal.say(f"The quorum of {result['quorum']['needed']:,} ballots was not met.", "yellow")
+    terminal.say(f"Verified: {result['ballots']:,} ballots, {len(record['trackers']):,} trackers and the lot.", "green")
+    terminal.say(
+        f"The official ranking and winners agree exactly, other figures within {EXACT_TOLERANCE:g}, "
+        f"and sampled estimates within {SAMPLED_TOLERANCE:g}."
+    )
+
+
+def _as_hex(typed: str) -> str:
+    return "".join(typed.split()).lower()

@@ -1,0 +1,123 @@
+"""Recounts a record, and lists whatever does not agree."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from tallying.engine import CountError, Election
+from tallying.engine.document import Json, result_document
+from tallying.engine.registry import get_method
+from tallying.record.file import commitment_to, election_in
+
+# Processors round differently. That barely moves an exact count, but may set a sampler on another path.
+EXACT_TOLERANCE = 1e-6
+SAMPLED_TOLERANCE = 0.02
+DECISION = ("error", "ranking", "winners", "lot", "amounts")
+FIGURES = ("scores", "p_best", "intervals")
+
+
+def mismatches(record: Json, software: str) -> list[str]:
+    """Empty if the record holds. `software` is this version: another may word its explanations differently."""
+    found = [*_check_opening(record), *_check_turnout(record)]
+    try:
+        election = _as_counted(election_in(record), record["result"])
+        recounted = result_document(election, record["lot"]["value"])
+    except CountError as error:
+        return [*found, str(error)]
+    found += _check_totals(record, election)
+    for number, (stated, again) in enumerate(zip(record["result"]["questions"], recounted["questions"], strict=True), 1):
+        faults = _check_question(stated, again, same_software=record["software"] == software)
+        found += [f"Question {number}: {fault}" for fault in faults]
+    return found
+
+
+def _check_opening(record: Json) -> Iterator[str]:
+    openings = [event for event in record["history"] if event["step"] == "opened"]
+    commitments = [record["lot"]["commitment"], *(event.get("lot_commitment") for event in openings)]
+    if any(commitment != commitment_to(record["lot"]["value"]) for commitment in commitments):
+        yield "The lot does not fit the commitment that was published at the opening."
+    official = [name for question in record["questions"] for name in question["methods"][:1]]
+    if any(event.get("official") != official for event in openings):
+        yield "The official method is not the one that was published at the opening."
+
+
+def _check_turnout(record: Json) -> Iterator[str]:
+    trackers, turnout = record["trackers"], record["turnout"]
+    if len(set(trackers)) < len(trackers) or not all(re.fullmatch("[0-9a-f]{64}", each) for each in trackers):
+        yield "A tracker is malformed, or is listed twice."
+    if len(trackers) != turnout["cast"]:
+        yield f"There are {len(trackers):,} trackers for {turnout['cast']:,} ballots cast."
+    if "voted" in turnout and turnout["voted"] != turnout["cast"]:
+        yield f"{turnout['cast']:,} ballots were cast, but the roll has {_shown(turnout['voted'])} as having voted."
+    if "voters" in turnout and not (isinstance(turnout["voters"], int) and turnout["voters"] >= turnout["cast"]):
+        yield "More ballots were cast than there are voters on the roll."
+    if turnout["imported"] < 0 or (turnout["imported"] and record["poll"]["secret"]):
+        yield "The number of imported ballots is not possible in such a poll."
+
+
+def _check_totals(record: Json, election: Election) -> Iterator[str]:
+    result, received = record["result"], record["turnout"]["cast"] + record["turnout"]["imported"]
+    listed = [question.profile.ballots for question in election.questions] if election.aligned else [election.ballots]
+    for ballots in sorted(set(listed) - {received}):
+        yield f"{received:,} ballots were received, but {ballots:,} are listed."
+    if result.get("ballots") != received:
+        yield f"{received:,} ballots were received, but the result states {_shown(result.get('ballots'))}."
+    needed = record["poll"]["quorum"]
+    if result.get("quorum") != ({"needed": needed, "met": received >= needed} if needed else None):
+        yield "The result misstates the quorum."
+    if record["poll"]["secret"] and any((question.profile.weights != 1).any() for question in election.questions):
+        yield "A secret ballot has a weight."
+
+
+def _as_counted(election: Election, result: Json) -> Election:
+    """With the official methods, and the others that have a result in the record."""
+    if len(election.questions) != len(result["questions"]):
+        raise CountError("The result is not for the same number of questions as the ballots.")
+    questions = []
+    for question, stated in zip(election.questions, result["questions"], strict=True):
+        others = [name for name, outcome in stated["results"].items() if "error" not in outcome]
+        questions.append(replace(question, methods=list(dict.fromkeys([question.methods[0], *others]))))
+    return replace(election, questions=questions)
+
+
+def _check_question(stated: Json, again: Json, *, same_software: bool) -> Iterator[str]:
+    for name in again:
+        if name != "results" and (same_software or name in stated or name in ("options", "official", "pairwise")):
+            yield from _differences(stated.get(name), again[name], 1e-12, name)
+    for name, outcome in again["results"].items():
+        sampled = not get_method(name).quick and "intervals" in outcome
+        fields = [*FIGURES]
+        # Where a sampler finds two options level, their order is chance. Only the official one must repeat it.
+        if name == again["official"] or not sampled:
+            fields += DECISION
+        if same_software and not sampled:
+            fields += outcome
+        tolerance = SAMPLED_TOLERANCE if sampled else EXACT_TOLERANCE
+        claimed = stated["results"].get(name, {})
+        for field in dict.fromkeys(fields):
+            yield from _differences(claimed.get(field), outcome.get(field), tolerance, f"{name} {field}")
+
+
+def _differences(stated: Any, again: Any, tolerance: float, what: str) -> Iterator[str]:
+    if not _agree(stated, again, tolerance):
+        yield f"{what} is {_shown(stated)} in the record, and {_shown(again)} in the recount."
+
+
+def _agree(stated: Any, again: Any, tolerance: float) -> bool:
+    if isinstance(again, dict):
+        same_keys = isinstance(stated, dict) and stated.keys() == again.keys()
+        return same_keys and all(_agree(stated[key], again[key], tolerance) for key in again)
+    if isinstance(again, list):
+        same_length = isinstance(stated, list) and len(stated) == len(again)
+        return same_length and all(_agree(*pair, tolerance) for pair in zip(stated, again, strict=True))
+    if isinstance(again, float) and isinstance(stated, int | float) and abs(stated) < 1e300:
+        return math.isclose(stated, again, rel_tol=tolerance, abs_tol=tolerance)
+    return bool(stated == again)
+
+
+def _shown(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= 120 else text[:119] + "…"

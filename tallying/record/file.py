@@ -1,0 +1,155 @@
+"""A record as a JSON file. This is a published format: every released version must stay readable."""
+
+import hashlib
+import json
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, get_args
+
+from tallying.engine import Ballot, CountError, Election, Profile, Question
+from tallying.engine.ballot import VALUED_SHAPES, Shape
+from tallying.engine.document import Json
+
+FORMAT = "rankwell-record"
+VERSION = 1
+# The type of each part. A list of one type is a list of such values, and the key `str` stands for any key.
+OUTLINE: Json = {
+    "software": str,
+    "poll": {"title": str, "quorum": int, "secret": bool},
+    "history": [{"step": str}],
+    "lot": {"commitment": str, "value": str},
+    "turnout": {"cast": int, "imported": int},
+    "aligned": bool,
+    "questions": [
+        {
+            "title": str,
+            "options": [str],
+            "labels": {str: str},
+            "shape": str,
+            "unranked": str,
+            "methods": [str],
+            "settings": dict,
+            "ballots": [dict],
+        }
+    ],
+    "trackers": [str],
+    "result": {"questions": [{"results": {str: dict}}]},
+}
+
+
+class RecordError(ValueError):
+    """The file is not a record that this version can read. The message is written for the user."""
+
+
+def commitment_to(lot: str) -> str:
+    return hashlib.sha256(lot.encode(errors="replace")).hexdigest()
+
+
+def write_record(parts: Json) -> bytes:
+    record = {"format": FORMAT, "version": VERSION} | parts
+    return json.dumps(record, ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode() + b"\n"
+
+
+def describe_questions(election: Election) -> list[Json]:
+    """Identical answers are added up question by question, so no row says who cast it, when, or what else they said."""
+    return [
+        {
+            "title": question.title,
+            "options": list(question.profile.options),
+            "labels": dict(question.labels),
+            "shape": question.profile.shape,
+            "unranked": question.profile.unranked,
+            "methods": list(question.methods),
+            "settings": dict(question.settings),
+            "ballots": [_row(ballot, question.profile) for ballot in question.profile.merged()],
+        }
+        for question in election.questions
+    ]
+
+
+def read_record(data: bytes) -> Json:
+    """Raises RecordError unless the file has every part of a record."""
+    try:
+        record = json.loads(data, object_pairs_hook=_without_repeats, parse_float=_finite, parse_constant=_finite)
+    except json.JSONDecodeError as error:
+        raise RecordError(f"line {error.lineno}: This is not valid JSON: {error.msg}.") from None
+    except (ValueError, RecursionError) as error:
+        raise RecordError(f"This is not valid JSON: {error}.") from None
+    if not isinstance(record, dict) or record.get("format") != FORMAT:
+        raise RecordError("This is not the record of a Rankwell poll.")
+    if record.get("version") != VERSION:
+        raise RecordError(f"This Rankwell reads records of version {VERSION}, and that is another. Upgrade it.")
+    _check_outline(record, OUTLINE, "record")
+    return record
+
+
+def election_in(record: Json) -> Election:
+    """Raises CountError if a ballot is not one that its question could have taken."""
+    questions = []
+    for number, given in enumerate(record["questions"], 1):
+        try:
+            questions.append(Question(given["title"], _profile(given), given["methods"], given["settings"], given["labels"]))
+        except CountError as error:
+            raise CountError(f"Question {number}: {error}") from None
+    return Election(questions, record["aligned"])
+
+
+def _row(ballot: Ballot, profile: Profile) -> Json:
+    keys = profile.options
+    row: Json = {"count": ballot.count}
+    if ballot.values is None:
+        row["ranking"] = [[keys[item] for item in tier] for tier in ballot.tiers]
+    else:
+        row["values"] = {keys[item]: value for item, value in ballot.values.items()}
+    if ballot.shown is not None:
+        row["shown"] = [keys[item] for item in ballot.shown]
+    return row if ballot.weight == 1 else row | {"weight": ballot.weight}
+
+
+def _profile(question: Json) -> Profile:
+    if question["shape"] not in get_args(Shape) or not question["methods"]:
+        raise CountError("Its shape or its official method is missing.")
+    index = {key: position for position, key in enumerate(question["options"])}
+    ballots = []
+    for number, row in enumerate(question["ballots"], 1):
+        try:
+            ballots.append(_ballot(row, index, valued=question["shape"] in VALUED_SHAPES))
+        except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
+            raise CountError(f"Row {number} is not a ballot over its options.") from None
+    return Profile.from_ballots(ballots, question["options"], unranked=question["unranked"], shape=question["shape"])
+
+
+def _ballot(row: Json, index: Mapping[str, int], *, valued: bool) -> Ballot:
+    tiers = [] if valued else [[index[key] for key in tier] for tier in row["ranking"]]
+    values = {index[key]: float(value) for key, value in row["values"].items()} if valued else None
+    shown = [index[key] for key in row["shown"]] if "shown" in row else None
+    named = [item for tier in tiers for item in tier] + list(values or ())
+    if len(set(named)) < len(named) or (shown is not None and not set(named) <= set(shown)):
+        raise ValueError
+    if type(row["count"]) is not int or not 0 < row["count"] < 1 << 48:
+        raise ValueError
+    return Ballot(tiers, values, shown, row["count"], float(row.get("weight", 1)))
+
+
+def _check_outline(value: Any, outline: Any, path: str) -> None:
+    if type(value) is not (outline if isinstance(outline, type) else type(outline)):
+        raise RecordError(f"{path} is missing, or is not of the right type.")
+    if isinstance(outline, list):
+        for position, each in enumerate(value):
+            _check_outline(each, outline[0], f"{path}[{position}]")
+    elif isinstance(outline, dict):
+        for key in value if str in outline else outline:
+            _check_outline(value.get(key), outline.get(str) or outline[key], f"{path}.{key}")
+
+
+def _without_repeats(pairs: Sequence[tuple[str, Any]]) -> Json:
+    """With a repeated name, a person could read one value while the recount checks the other."""
+    if len(found := dict(pairs)) < len(pairs):
+        raise ValueError("an object has the same name twice")
+    return found
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"{text[:20]} is not a finite number")
+    return number
