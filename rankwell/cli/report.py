@@ -12,6 +12,7 @@ QUESTIONS_SHOWN = 10
 ROWS_SHOWN = 60
 COLUMNS_SHOWN = 12
 NAMES_SHOWN = 20
+ROUNDS_ABREAST = 4
 UNRANKED = {"last": "Unranked options are below all ranked ones.", "unknown": "Unranked options are not compared."}
 
 
@@ -144,14 +145,19 @@ class QuestionReport:
     def _rounds(self, block: Json) -> None:
         if block["quota"] is not None:
             self.terminal.say(f"Quota: {self.cell(block['quota'], 'number')}")
-        rows = []
-        for number, stage in enumerate(block["rounds"], 1):
-            totals = [
-                f"{self.cell(key, 'option')} {self.cell(votes, 'number')}" for key, votes in stage["totals"].items()
-            ]
-            decided = [self._names(stage["elected"]), self._names(stage["eliminated"])]
-            rows.append([str(number), _some(totals, "; "), *decided, self.cell(stage["exhausted"], "number")])
-        self._grid(["Round", "Votes", "Elected", "Eliminated", "Exhausted"], rows, words=(1, 2, 3))
+        stages = block["rounds"]
+        for first in range(0, min(len(stages), ROWS_SHOWN), ROUNDS_ABREAST):
+            some = stages[first : first + ROUNDS_ABREAST]
+            keys = dict.fromkeys(key for stage in some for key in stage["totals"])
+            rows = [[self.cell(key, "option"), *(self._standing(key, stage) for stage in some)] for key in keys]
+            rows.append(["(exhausted)", *(self.cell(stage["exhausted"], "number") for stage in some)])
+            self._grid(["Round", *(str(first + offset + 1) for offset in range(len(some)))], rows)
+        if len(stages) > ROWS_SHOWN:
+            self.terminal.say(f"{_several(len(stages) - ROWS_SHOWN, 'more round')}: --json has them all.", "dim")
+
+    def _standing(self, key: str, stage: Json) -> str:
+        fate = "elected " if key in stage["elected"] else "out " if key in stage["eliminated"] else ""
+        return fate + self.cell(stage["totals"].get(key), "number")
 
     def _graph(self, block: Json) -> None:
         strongest = sorted(block["edges"], key=lambda edge: -edge[2])
@@ -174,6 +180,6 @@ def _several(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def _some(names: Sequence[str], separator: str = ", ") -> str:
+def _some(names: Sequence[str]) -> str:
     rest = len(names) - NAMES_SHOWN
-    return separator.join(names[:NAMES_SHOWN]) + (f" and {rest:,} more" if rest > 0 else "")
+    return ", ".join(names[:NAMES_SHOWN]) + (f" and {rest:,} more" if rest > 0 else "")

@@ -45,7 +45,7 @@ def find_separator(source: Source) -> str:
 
 def delimited_rows(source: Source, separator: str, *, protected: bool = True) -> Iterator[Row]:
     """The rows that are not empty, with cells trimmed. `protected` takes off the apostrophe that disarms a formula."""
-    reader = csv.reader(chain(source.stream(), [END]), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(chain(source.raw_lines(), [END]), delimiter=separator, skipinitialspace=True)
     line, protected = 1, protected and b"'" in source.utf8
     try:
         for cells in reader:

@@ -7,15 +7,16 @@ from typing import NamedTuple
 from tallying.engine import Ballot
 from tallying.engine.names import fold
 from tallying.formats.errors import FileError, quoted
-from tallying.formats.numerals import read_number, write_number
+from tallying.formats.numerals import read_count, read_number, write_number
 from tallying.formats.pile import Pile, named_tiers
 
 # A quoted name starts a line or follows a separator; an inch mark inside a name opens nothing.
 QUOTED = re.compile(r'(?:^|(?<=[>=,;\t:]))[ ]*(?:"((?:[^"]|"")*)"|“([^“”]*)”)(?=[ ]*(?:[>=,;\t:#]|$))')
 # No text holds a NUL, so one can stand for a quoted name while the line is split.
 HIDDEN = re.compile(r"\0(\d+)\0")
-ARROW = re.compile(r"-?>|[→≻]")
-SCORED = re.compile(r"([^:]+):\s*([-+−]?\d*[.,]?\d+(?:[eE][-+]?\d+)?)\s*")
+SCORED = re.compile(r"([^:]+):\s*([-+−]?\d{0,40}[.,]?\d{1,40}(?:[eE][-+]?\d+)?)\s*")
+COUNT = re.compile(r"([-+]?\d+(?:[.,\s]\d+)*)\s*(?::|[x×*]\s)")
+NUMBERS_WITH_POINTS = re.compile(r"\d+\s*:\s*[\d.]+(\s*[,;][^:,;]+:\s*[\d.]+)+")
 NEEDS_QUOTES = re.compile(r'[>=<,;:#"“”→≻| \uff01-\uff5e]|^\d+\W|[-.]$')
 STRAY = re.compile(r"[,;:<>=|\t]|^\d+[.)]?\s")
 
@@ -38,13 +39,21 @@ def hide_quoted(text: str) -> tuple[str, list[str]]:
     return (QUOTED.sub(hide, text) if '"' in text or "“" in text else text), hidden
 
 
+def split_count(text: str) -> tuple[int, str]:
+    """The count in front of a ballot, or 1, and the ballot."""
+    match = COUNT.match(text)
+    if not match or NUMBERS_WITH_POINTS.fullmatch(text):
+        return 1, text
+    return read_count(match[1]), text[match.end() :].strip()
+
+
 def split_ballot(text: str) -> Written:
     """Splits a line whose quoted names are hidden."""
     if text.count(";") > 1 and text.endswith(";"):  # Microsoft Forms, whose names may hold any other sign
         names = [name for name in text.split(";") if name.strip()]
         return _scores(names) or Written(names, range(len(names)))
     text = text.rstrip(",;> \t")
-    tiers = ARROW.split(text)
+    tiers = text.replace("->", ">").replace("→", ">").replace("≻", ">").split(">")
     if len(tiers) == 1:
         tiers = [part for part in text.split(";" if ";" in text else "\t" if "\t" in text else ",") if part.strip()]
         if ":" in text and (scores := _scores(tiers) or _scores(text.split(", "))):
@@ -64,13 +73,24 @@ def _scores(parts: Sequence[str]) -> Written | None:
     return Written([match[1] for match in matches], [read_number(match[2]) for match in matches], scored=True)
 
 
+class Spellings(dict[str, int]):
+    """The index of each name written without quotes, and the line on which it first stood."""
+
+    def __init__(self, pile: Pile) -> None:
+        self.pile = pile
+        self.lines: dict[str, int | None] = {}
+
+    def __missing__(self, spelling: str) -> int:
+        self.lines[spelling] = self.pile.source.line
+        return self.setdefault(spelling, self.pile.options[spelling])
+
+
 class Notation:
     """Reads such lines for one pile, and refuses a name that is more likely a slip in the notation."""
 
     def __init__(self, pile: Pile) -> None:
-        self.pile = pile
+        self.pile, self.unquoted = pile, Spellings(pile)
         self.scored: bool | None = None
-        self.unquoted: dict[str, int | None] = {}  # each spelling, with the line on which it first stood
 
     def read(self, text: str) -> tuple[list[int], Sequence[float]]:
         text, hidden = hide_quoted(text)
@@ -91,17 +111,12 @@ class Notation:
     def items(self, names: Sequence[str], hidden: Sequence[str]) -> list[int]:
         if hidden:
             return [self._reveal(name, hidden) for name in names]
-        for name in names:
-            if name not in self.unquoted:
-                self.unquoted[name] = self.pile.source.line
-        return list(map(self.pile.options.__getitem__, names))
+        return list(map(self.unquoted.__getitem__, names))
 
     def _reveal(self, name: str, hidden: Sequence[str]) -> int:
         if match := HIDDEN.fullmatch(name.strip()):
             return self.pile.options.exact(hidden[int(match[1])])
-        name = HIDDEN.sub(lambda match: f' "{hidden[int(match[1])]}"', name)
-        self.unquoted.setdefault(name, self.pile.source.line)
-        return self.pile.options[name]
+        return self.unquoted[HIDDEN.sub(lambda match: f' "{hidden[int(match[1])]}"', name)]
 
     def _set_shape(self, scored: bool) -> None:
         if self.scored is not None or (not scored and self.pile.shape in ("points", "ratings")):
@@ -116,7 +131,7 @@ class Notation:
         """Call after the last line."""
         by_words: dict[tuple[str, ...], str] = {}
         lone = max(self.pile.lengths, default=0) == 1
-        for spelling, line in self.unquoted.items():
+        for spelling, line in self.unquoted.lines.items():
             name = fold(spelling)
             parts = [part for part in STRAY.split(name) if part.strip()]
             run_together = STRAY.search(name) and parts and self.pile.options.knows(parts[-1])

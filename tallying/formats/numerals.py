@@ -67,7 +67,7 @@ def read_count(text: str) -> int:
 
 def read_rank(text: str, *, worded: bool = False) -> int | None:
     """The place in `2`, `2.0`, `2nd`, `Second choice` or `rank2`. With `worded`, a bare number is none."""
-    match = RANK.fullmatch(text.strip())
+    match = RANK.fullmatch(text.strip()) if len(text) < 200 else None
     if not match:
         return None
     place = match["place"].casefold()
@@ -85,7 +85,7 @@ def decimal_mark_of(texts: Iterable[str]) -> str | None:
     """The decimal mark that some of these numbers give away, if they agree."""
     marks = set()
     for text in texts:
-        digits = re.sub(r"^\D+|\D+$", "", text)
+        digits = re.sub(r"^\D+|\D+$", "", text[:80])
         signs = re.findall("[.,]", digits)
         if signs and not AMBIGUOUS.fullmatch(digits):
             groups_only = len(signs) > 1 and len(set(signs)) == 1

@@ -3,7 +3,10 @@
 import re
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from tallying.engine import Ballot, Profile, Question
 from tallying.engine.ballot import Shape
@@ -28,11 +31,11 @@ INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u2060\u200e\u200f"))
 
 def clean(name: str) -> str:
     """A name without the stray spaces and invisible marks that copying and pasting leave."""
-    return tidy(name.translate(INVISIBLE))
+    return tidy(name if name.isascii() else name.translate(INVISIBLE))
 
 
 def _as_typed(name: str) -> str:
-    return fold(clean(name.translate(NARROW))).removesuffix(".")
+    return re.sub(r"^(\d+)\.0$|\.$", r"\1", fold(clean(name.translate(NARROW))))
 
 
 class Options(dict[str, int]):
@@ -53,7 +56,7 @@ class Options(dict[str, int]):
         return index
 
     def find(self, name: str) -> int | None:
-        """A typed name also matches despite a closing full stop or full-width letters."""
+        """A typed name also matches despite a closing full stop, full-width letters, or 7.0 for 7."""
         return self.folded.get(fold(clean(name)), self.typed.get(_as_typed(name)))
 
     def exact(self, name: str) -> int:
@@ -66,9 +69,9 @@ class Options(dict[str, int]):
     def declare(self, name: str, source: Source) -> int:
         """A new option even if a namesake exists, for formats whose ballots go by number."""
         name = clean(name) or str(len(self.names) + 1)
-        if self.knows(name):
+        if fold(name) in self.folded:
             source.say(f"Two options are called {quoted(name)}, so the later one has its number added.")
-        while self.knows(name):
+        while fold(name) in self.folded:
             name = f"{name} ({len(self.names) + 1})"
         return self._append(name)
 
@@ -154,7 +157,19 @@ def named_tiers(ballot: Ballot, names: Sequence[str]) -> list[list[str]]:
 
 def in_name_order(profile: Profile) -> Profile:
     """For a table that has no order of options, so that the order of its rows does not matter."""
-    return profile.select(sorted(profile.options, key=_natural))
+    names = sorted(profile.options, key=_natural)
+    if has_ties(profile) or profile.subset.any():
+        return profile.select(names)
+    # With no ties nothing needs sorting again, which for a million ballots saves much memory.
+    index = {name: position for position, name in enumerate(names)}
+    renumbered = np.array([index[name] for name in profile.options], np.int16)
+    return replace(profile, options=tuple(names), items=renumbered[profile.items])
+
+
+def has_ties(profile: Profile) -> bool:
+    ranked = profile.ranked_lengths
+    last_tiers = profile.tiers[(profile.starts[:-1] + ranked - 1)[ranked > 0]]
+    return bool((last_tiers + 1 < ranked[ranked > 0]).any())
 
 
 def _natural(name: str) -> list[str]:

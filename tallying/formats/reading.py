@@ -1,7 +1,5 @@
 """Reading a file of ballots, and saying how it was read."""
 
-import unicodedata
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import PurePath
@@ -13,6 +11,7 @@ from tallying.engine import Ballot, Election, Question
 from tallying.engine.names import fold
 from tallying.engine.outcome import listed
 from tallying.engine.settings import Setting, read_settings
+from tallying.formats.doubts import doubts_about
 from tallying.formats.errors import FileError, quoted
 from tallying.formats.limits import MAX_BALLOTS
 from tallying.formats.numerals import write_number
@@ -71,7 +70,9 @@ def read(data: bytes, name: str, settings: Mapping[str, Any] = {}) -> Reading:
         source.line = None
         election = _chosen_question(election, source.setting(QUESTION))
         _check(election)
-    _note_look_alikes(election, source)
+    for question in election.questions[:QUESTIONS_PREVIEWED]:
+        for sentence in doubts_about(question.profile):
+            source.say(sentence)
     stem = PurePath(name).stem
     questions = [question if question.title else replace(question, title=stem) for question in election.questions]
     election = replace(election, questions=questions)
@@ -117,16 +118,6 @@ def _check(election: Election) -> None:
     totals = [question.profile.counts.sum(dtype=np.float64) for question in election.questions]
     if (max(totals) if election.aligned else sum(totals)) > MAX_BALLOTS:
         raise FileError(f"The file holds more than the limit of {MAX_BALLOTS:,} ballots.")
-
-
-def _note_look_alikes(election: Election, source: Source) -> None:
-    """“Zoe” beside “Zoë” may be a slip, but “C” beside “C++” is none, so both stay and the user is told."""
-    for question in election.questions[:QUESTIONS_PREVIEWED]:
-        alike = defaultdict(list)
-        for name in question.profile.options:
-            alike["".join(filter(str.isalnum, unicodedata.normalize("NFKD", fold(name))))].append(name)
-        for names in [names for letters, names in alike.items() if letters and len(names) > 1][:BALLOTS_PREVIEWED]:
-            source.say(f"{listed(names)} look alike, but count as different options.")
 
 
 def _preview_question(question: Question) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from charset_normalizer.utils import iana_name
 from tallying.engine import CountError
 from tallying.engine.settings import Setting
 from tallying.formats.errors import FileError
-from tallying.formats.limits import MAX_BYTES, MAX_ROWS
+from tallying.formats.limits import MAX_BYTES, MAX_LINE_LENGTH, MAX_ROWS
 
 # In order of preference: text that is valid UTF-8 is almost never anything else.
 USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -99,18 +99,24 @@ class Source:
             raise FileError(f"The file has more than the limit of {MAX_ROWS:,} lines.")
         return _unfenced(text.strip("\ufeff\x1a")).encode(errors="replace")
 
-    def stream(self) -> io.TextIOWrapper:
+    def _stream(self) -> io.TextIOWrapper:
         """The text, with every line end as a line feed."""
         return io.TextIOWrapper(io.BytesIO(self.utf8), encoding="utf-8")
+
+    def raw_lines(self) -> Iterator[str]:
+        for number, text in enumerate(self._stream(), 1):
+            if len(text) > MAX_LINE_LENGTH:
+                raise FileError(f"This line is longer than the limit of {MAX_LINE_LENGTH:,} characters.", number)
+            yield text
 
     @cached_property
     def head(self) -> str:
         """Enough of the start to tell the format by."""
-        return self.stream().read(HEAD_LENGTH)
+        return self._stream().read(HEAD_LENGTH)
 
     def lines(self) -> Iterator[str]:
         """The lines that are not empty, trimmed. `line` follows along."""
-        for number, text in enumerate(self.stream(), 1):
+        for number, text in enumerate(self.raw_lines(), 1):
             self.line = number
             if text := text.strip():
                 yield text

@@ -1,8 +1,6 @@
 """Excel and OpenDocument workbooks as rows of text."""
 
 import io
-import re
-import sys
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,8 +19,9 @@ from tallying.engine.outcome import listed
 from tallying.engine.settings import Setting
 from tallying.formats.delimited import Row
 from tallying.formats.errors import FileError, quoted
-from tallying.formats.limits import MAX_CELLS, MAX_COLUMNS, MAX_UNPACKED_BYTES
+from tallying.formats.limits import MAX_COLUMNS
 from tallying.formats.source import Source
+from tallying.formats.workbook_size import check_size
 
 SHEET = Setting("sheet", "The name or number of the sheet to read.")
 ZIP_SIGNATURE = b"PK\x03\x04"
@@ -45,7 +44,7 @@ def open_sheets(source: Source) -> list[CalamineSheet]:
         raise FileError("This is an old or password-protected Excel workbook. Save it as .xlsx, without a password.")
     wanted = source.setting(SHEET)
     try:
-        _check_size(source.data)
+        check_size(source.data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
         names = _sheet_names(book, wanted)
         sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
@@ -78,71 +77,6 @@ def _text(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.0f}" if value.is_integer() else repr(value)
     return str(getattr(value, "value", value)).strip().replace("\0", "")
-
-
-def _check_size(data: bytes) -> None:
-    too_large = FileError(f"The workbook unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20} MB.")
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise too_large
-        unpacked, area = 0, Area()
-        for member in archive.infolist():
-            member.file_size = sys.maxsize  # the stated size may lie, and reading would stop there
-            parser = None
-            with archive.open(member) as file:
-                while piece := file.read(PIECE):
-                    if (unpacked := unpacked + len(piece)) > MAX_UNPACKED_BYTES:
-                        raise too_large
-                    if parser is None and file.tell() == len(piece) and re.match(rb"\W{0,9}<[?\w]", piece):
-                        parser = area.parser()
-                    if parser:
-                        parser.Parse(piece)
-            if member.filename.endswith(".bin") and "worksheets" in member.filename:
-                raise FileError("This is a binary Excel workbook. Save it as .xlsx.")
-
-
-class Area:
-    """Refuses sheets that span too many cells. Each is loaded as a full grid, so one far cell could fill the memory."""
-
-    def __init__(self) -> None:
-        self.earlier = self.height = self.width = self.row = self.column = 0
-
-    def parser(self) -> expat.XMLParserType:
-        self._next_sheet()
-        parser = expat.ParserCreate()
-        parser.StartElementHandler = self._element
-        return parser
-
-    def _next_sheet(self) -> None:
-        self.earlier += self.height * self.width
-        self.height = self.width = self.row = self.column = 0
-
-    def _element(self, tag: str, attributes: dict[str, str]) -> None:
-        tag = tag.rpartition(":")[2]
-        if tag == "c":
-            letters = (place := attributes.get("r", "")).rstrip("0123456789")
-            self.column = _column_number(letters) if letters else self.column + 1
-            self.row = int(place[len(letters) :] or self.row)
-        elif tag == "row":
-            self.row, self.column = int(attributes.get("r", self.row + 1)), 0
-        elif tag == "table-row":
-            self.row, self.column = self.row + abs(int(attributes.get("table:number-rows-repeated", 1))), 0
-        elif tag in ("table-cell", "covered-table-cell"):
-            self.column += abs(int(attributes.get("table:number-columns-repeated", 1)))
-        elif tag == "table":
-            self._next_sheet()
-        filled = tag in ("v", "is") or (tag.endswith("table-cell") and any("value" in key for key in attributes))
-        if filled and (self.row > self.height or self.column > self.width):
-            self.height, self.width = max(self.height, self.row), max(self.width, self.column)
-            if self.earlier + self.height * self.width > MAX_CELLS:
-                raise FileError(f"The workbook spans more than the limit of {MAX_CELLS:,} cells.")
-
-
-def _column_number(letters: str) -> int:
-    number = 0
-    for letter in letters[:9].upper():
-        number = number * 26 + ord(letter) - ord("A") + 1
-    return number
 
 
 def write_xlsx(rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:

@@ -14,7 +14,7 @@ from tallying.formats.delimited import delimited_rows
 from tallying.formats.errors import FileError, quoted
 from tallying.formats.limits import MAX_ROWS
 from tallying.formats.numerals import read_count, read_decimal, read_number, write_number
-from tallying.formats.pile import Pile
+from tallying.formats.pile import Pile, has_ties
 from tallying.formats.registry import Capacity, Format
 from tallying.formats.source import Source
 from tallying.formats.streaming import ballots_of, encoded
@@ -150,7 +150,7 @@ def _vote_type(question: Question) -> str:
     profile = question.profile
     if profile.shape == "points":
         return "scoring"
-    strict = all(len(tier) == 1 for ballot in ballots_of(profile) for tier in ballot.tiers)
+    strict = not has_ties(profile)
     vote = question.settings.get("vote")
     if profile.tiers.max(initial=0) == 0 and (vote == "approval" or (vote is None and not strict)):
         return "approval"

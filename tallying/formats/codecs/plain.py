@@ -7,8 +7,16 @@ from itertools import chain, islice
 from tallying.engine import Election
 from tallying.engine.names import fold, tidy
 from tallying.formats.errors import FileError, quoted
-from tallying.formats.notation import Notation, Written, hide_quoted, split_ballot, write_ballot, write_names
-from tallying.formats.numerals import read_count
+from tallying.formats.notation import (
+    COUNT,
+    Notation,
+    Written,
+    hide_quoted,
+    split_ballot,
+    split_count,
+    write_ballot,
+    write_names,
+)
 from tallying.formats.pile import Pile
 from tallying.formats.registry import Capacity, Format
 from tallying.formats.source import Source
@@ -17,8 +25,6 @@ from tallying.formats.streaming import ballots_of, commonest_first, encoded
 STATEMENT = re.compile(r"#\s*(title(?=:)|seats(?=:\s*\d+$)|unranked(?=:\s*\w+$)):(.*)", re.IGNORECASE)
 # Not the sign in “C#”, “Plan #2” or “A > #general”.
 COMMENT = re.compile(r"(?<=[^>=,;\s])\s+#(?!\d)|(?<=:)\s+#\s")
-COUNT = re.compile(r"([-+]?\d+(?:[.,\s]\d+)*)\s*(?::|[x×*]\s)")
-NUMBERS_WITH_POINTS = re.compile(r"\d+\s*:\s*[\d.]+(\s*[,;][^:,;]+:\s*[\d.]+)+")
 RULE = re.compile(r"[-=_*~]{3,}")
 BULLET = re.compile(r"^[-*•]\s+(?![>=])")
 TITLE_LINES = 3
@@ -33,7 +39,7 @@ def read(source: Source) -> Election:
             source.skip(f"The title {quoted(line)}; if it is a ballot, put “1:” before it")
         elif _has_content(line):
             count, written, hidden = _split_line(line)
-            pile.add(*notation.index(written, hidden), 1 if count is None else count)
+            pile.add(*notation.index(written, hidden), count)
         elif match := STATEMENT.fullmatch(line):
             pile.stated[match[1].lower()] = match[2].strip()
         else:
@@ -42,14 +48,12 @@ def read(source: Source) -> Election:
     return Election([pile.question()])
 
 
-def _split_line(line: str) -> tuple[int | None, Written, list[str]]:
+def _split_line(line: str) -> tuple[int, Written, list[str]]:
     text, hidden = hide_quoted(BULLET.sub("", line))
     if "#" in text:
         text = COMMENT.split(text, maxsplit=1)[0]
-    match = COUNT.match(text)
-    if not match or NUMBERS_WITH_POINTS.fullmatch(text):
-        return None, split_ballot(text), hidden
-    return read_count(match[1]), split_ballot(text[match.end() :].strip()), hidden
+    count, text = split_count(text)
+    return count, split_ballot(text), hidden
 
 
 def _titles(source: Source) -> set[int]:

@@ -13,7 +13,7 @@ from tallying.engine.names import tidy
 from tallying.formats.errors import FileError, quoted
 from tallying.formats.limits import MAX_CELLS
 from tallying.formats.numerals import read_count
-from tallying.formats.pile import UNRANKED, Pile, named_tiers, stated_question
+from tallying.formats.pile import UNRANKED, Pile, has_ties, named_tiers, stated_question
 from tallying.formats.registry import Format
 from tallying.formats.source import Source
 from tallying.formats.streaming import ballots_of, commonest_first, encoded
@@ -124,9 +124,8 @@ def _check_totals(pile: Pile, voters: int) -> None:
 
 def data_type(profile: Profile) -> str:
     """The narrowest of the four types that fits."""
-    ranked = profile.ranked_lengths
-    strict = (profile.tiers[(profile.starts[:-1] + ranked - 1)[ranked > 0]] + 1 == ranked[ranked > 0]).all()
-    return ("so" if strict else "to") + ("c" if (ranked == len(profile.options)).all() else "i")
+    complete = (profile.ranked_lengths == len(profile.options)).all()
+    return ("to" if has_ties(profile) else "so") + ("c" if complete else "i")
 
 
 def write(election: Election) -> Iterator[bytes]:

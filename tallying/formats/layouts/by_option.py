@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from tallying.engine import Profile, Question
 from tallying.engine.ballot import Shape
 from tallying.engine.names import fold
+from tallying.engine.profile import MAX_OPTIONS_ON_ONE_BALLOT
 from tallying.engine.settings import Setting
 from tallying.formats.errors import FileError, quoted
 from tallying.formats.layouts.table import SAMPLE_ROWS, Column, Table
@@ -24,6 +25,7 @@ ZERO = Setting("zero", "Whether a 0 among ranks leaves the option unranked or is
 NO_RANK = ("", "-", "–", "—", "-99", "-99.0", "n/a", "na", "#n/a", "nan", "null", "none", "unranked", "not ranked")
 NO_OPINION = "no opinion"
 NOT_COMPARED = inf
+DOUBTS_WEIGHED = 30
 
 
 def is_mark(text: str) -> bool:
@@ -41,7 +43,12 @@ def bare_options(table: Table, *, certain: bool) -> list[Column]:
     named = [column for column in free if not column.heading.bookkeeping and not column.heading.everyday]
     plain = [column for column in named if holds_marks([column]) or not column.filled]
     plain = [column for column in plain if certain or not _numbers_the_rows(column, len(free))]
-    options = plain + [column for column in free if column not in named and _is_option(column, plain, len(free))]
+    if len(plain) > MAX_OPTIONS_ON_ONE_BALLOT and holds_marks(plain):
+        raise FileError(f"There are more options than the limit of {MAX_OPTIONS_ON_ONE_BALLOT:,}.", table.header_line)
+    others = [column for column in free if column.heading.bookkeeping or column.heading.everyday]
+    options = plain + [
+        column for column in others[:DOUBTS_WEIGHED] if _is_option(column, plain, table, certain=certain)
+    ]
     if len(options) < 2 or not holds_marks(options):
         return []
     first, last = min(column.position for column in options), max(column.position for column in options)
@@ -59,7 +66,8 @@ def bare_options(table: Table, *, certain: bool) -> list[Column]:
 
 
 def _sampled_ranks(column: Column) -> list[int]:
-    return [read_rank(column.values[code]) or 0 for code in column.codes[:SAMPLE_ROWS]]
+    ranks = [read_rank(value) or 0 for value in column.values[:SAMPLE_ROWS]]
+    return [ranks[code] for code in column.codes[:SAMPLE_ROWS].tolist()]
 
 
 def _numbers_the_rows(column: Column, width: int) -> bool:
@@ -73,16 +81,23 @@ def _complete(columns: Sequence[Column]) -> bool:
     return sum(row == list(range(1, len(row) + 1)) for row in rows) >= 0.8 * len(rows) > 0
 
 
-def _is_option(column: Column, plain: Sequence[Column], width: int) -> bool:
+def _is_option(column: Column, plain: Sequence[Column], table: Table, *, certain: bool) -> bool:
     """“Time” or “Weight” is an option where its cells fill the gaps in the others' ranks."""
-    ranks = _sampled_ranks(column)
-    if not plain or not column.heading.text or column.share(is_mark) < 1 or not 0 < max(ranks, default=0) <= width:
+    ranks, heading = _sampled_ranks(column), column.heading
+    small = column.share(is_mark) == 1 and 0 < max(ranks, default=0) <= len(table.columns)
+    if not plain or not heading.text or heading.role == "count" or not small:
         return False
     needed, fits = not _complete(plain), _complete([*plain, column])
-    if not column.heading.bookkeeping:
-        return needed or fits
     among = plain[0].position < column.position < plain[-1].position
-    return needed and (among or (fits and len(ranks) > 2 and len(set(ranks)) > 1))
+    if heading.bookkeeping:
+        return needed and fits and (among or (len(ranks) > 2 and len(set(ranks)) > 1))
+    if needed and not (fits or among or certain):
+        raise FileError(
+            f"{quoted(heading.text)} may or may not be an option. "
+            f"Set layout=options if it is, or ignore={column.position + 1} if it is not.",
+            table.header_line,
+        )
+    return needed or fits
 
 
 def _refuse_doubtful_columns(options: Sequence[Column], table: Table) -> None:

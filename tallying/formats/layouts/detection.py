@@ -13,7 +13,7 @@ from tallying.formats.delimited import Row
 from tallying.formats.errors import FileError, quoted
 from tallying.formats.layouts import by_option, by_rank, one_cell, pairs, ratings
 from tallying.formats.layouts.groups import GROUP
-from tallying.formats.layouts.header import HEADER, RANKING_SIGN, find_header, names_layout
+from tallying.formats.layouts.header import HEADER, RANKING_SIGN, find_header, has_ranks, names_layout
 from tallying.formats.layouts.table import IGNORE, Column, Table
 from tallying.formats.numerals import read_rank
 from tallying.formats.source import Source
@@ -24,6 +24,7 @@ LAYOUT = Setting(
     choices=("options", "ranks", "cell", "pairs", "ratings"),
 )
 SETTINGS = (LAYOUT, HEADER, IGNORE, by_option.BEST, by_option.CELLS, by_option.ZERO, by_rank.OVERVOTE, GROUP)
+FEW_LISTS = 3
 Found = tuple[Sequence[Column], Callable[[], Question]]
 
 
@@ -44,7 +45,7 @@ def looks_like_table(sample: Sequence[Row], source: Source) -> bool:
         return False
     if any(heading.text[0] == "#" != heading.text or RANKING_SIGN.search(heading.text) for heading in headings):
         return False
-    ranked = sum(any(cell and by_option.is_mark(cell) for cell in cells) for cells in body)
+    ranked = sum(map(has_ranks, body))
     names_numbers = any(read_rank(heading.text) in range(1, len(headings) + 1) for heading in headings)
     is_form = any(heading.bookkeeping or heading.everyday for heading in headings)
     lists = sum(any(map(RANKING_SIGN.search, cells[1:])) for cells in body) if is_form else 0
@@ -82,15 +83,14 @@ def _read_rows_as_answers(table: Table, layout: str | None) -> Election | None:
 
 def _read_form(table: Table, layout: str | None) -> Election:
     found = _grids(table, layout) + _rank_columns(table, layout)
-    cells = _cell_columns(table) if layout in (None, "cell") else []
-    sure = [column for column in cells if one_cell.is_named_ballots(column) or not one_cell.may_be_tick_boxes(column)]
-    named = [column for column in sure if column.heading.role and column.heading.words.startswith("rank")]
+    cells = _cell_columns(table, layout)
+    named = [column for column in cells if column.heading.role and column.heading.words.startswith("rank")]
     if not found and not named and layout in (None, "options"):
         found = _bare_options(table, certain=layout is not None)
-    for column in sure if found or sure else cells:
-        if not found or one_cell.holds_lists(column) or column in named:
-            table.use(column)
-            found.append(([column], partial(one_cell.read_cells, column, table)))
+    if layout is None:
+        cells = _without_doubtful_cells(cells, named, table, beside_others=bool(found))
+    table.use(*cells)
+    found += [([column], partial(one_cell.read_cells, column, table)) for column in cells]
     if not found:
         raise NoBallots(
             "No ballots were found under this header. Expected a column for each option with ranks in it, "
@@ -98,8 +98,9 @@ def _read_form(table: Table, layout: str | None) -> Election:
             "or voter, option and rating. The settings header, separator and layout can point the way.",
             table.header_line,
         )
+    questions = [read() for _, read in sorted(found, key=lambda each: each[0][0].position)]
     table.skip("Rows with a count or weight of 0", table.counts == 0)
-    return Election([read() for _, read in sorted(found, key=lambda each: each[0][0].position)])
+    return Election(questions)
 
 
 def _grids(table: Table, layout: str | None) -> list[Found]:
@@ -152,8 +153,32 @@ def _rank_columns(table: Table, layout: str | None) -> list[Found]:
     return [(columns, partial(by_rank.read_ranks, title, columns, table)) for title, columns in questions.items()]
 
 
-def _cell_columns(table: Table) -> list[Column]:
-    return [column for column in table.free() if one_cell.is_named_ballots(column) or one_cell.holds_lists(column)]
+def _cell_columns(table: Table, layout: str | None) -> list[Column]:
+    if layout not in (None, "cell"):
+        return []
+    cells = [column for column in table.free() if one_cell.is_named_ballots(column) or one_cell.holds_lists(column)]
+    answers = [column for column in table.free() if not column.heading.bookkeeping and not column.heading.everyday]
+    return cells if cells or layout is None else answers
+
+
+def _without_doubtful_cells(
+    cells: Sequence[Column], named: Sequence[Column], table: Table, *, beside_others: bool
+) -> list[Column]:
+    sure = [
+        column
+        for column in cells
+        if column in named or (one_cell.holds_lists(column) and not one_cell.may_be_tick_boxes(column))
+    ]
+    if sure or beside_others:
+        return sure
+    for column in cells:
+        if not column.heading.role and len(column.filled) > FEW_LISTS:
+            raise FileError(
+                f"The lists under {quoted(column.heading.text)} never differ in order, as with tick boxes. "
+                "Set layout=cell if they are rankings.",
+                table.header_line,
+            )
+    return list(cells)
 
 
 def _bare_options(table: Table, *, certain: bool) -> list[Found]:

@@ -18,9 +18,10 @@ from tallying.formats.source import Source
 
 HEADER = Setting("header", "The line that holds the headings, or 0 if none does.", parse=whole_number(0, MAX_ROWS))
 TITLE_ROWS = 20
+TITLE_CELLS = 10
 ROWS_COMPARED = 60
 QUALTRICS_ID = re.compile(r"(.+)_\d+")
-RANKING_SIGN = re.compile(r"[^\s>]\s*>\s*[^\s\d=]|;.*;$")
+RANKING_SIGN = re.compile(r"[^\s>]\s*>\s*[^\s\d=]|;[^;]*;$")
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,8 @@ def _first_after_titles(rows: Sequence[list[str]]) -> int:
 
 def _is_title(cells: Sequence[str], below: Sequence[list[str]]) -> bool:
     filled, near = _filled(cells), below[:TITLE_ROWS]
+    if len(filled) > TITLE_CELLS:
+        return False
     if names_layout(list(map(Heading.parse, cells))) or _is_surveymonkey(cells, below) or _is_ballot(cells, below):
         return False
     if len(filled) == 1:
@@ -115,11 +118,11 @@ def _heads(cells: Sequence[str], following: Sequence[str]) -> bool:
 def _is_ballot(cells: Sequence[str], below: Sequence[list[str]]) -> bool:
     """Headings do not come up again among the answers, as a ballot's names do."""
     names = {fold(cell) for cell in cells if cell and read_rank(cell) is None}
+    near = below[:ROWS_COMPARED]
     if names_layout(list(map(Heading.parse, cells))):
-        return False
+        return any(set(row) <= set(cells) and row != cells for row in near)
     if len(_filled(cells)) == 1 and RANKING_SIGN.search(_filled(cells)[0]):
         return True
-    near = below[:ROWS_COMPARED]
     others = [row for row in near if row != cells] or near
     return 2 * len(names & {fold(cell) for row in others for cell in row}) >= len(names) > 0
 

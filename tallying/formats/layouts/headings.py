@@ -34,8 +34,8 @@ BOOKKEEPING = re.compile(
 )
 # Usually bookkeeping too, but any of these could be an option's name.
 EVERYDAY = re.compile(
-    r"(.* )?(time|date|name|e ?mail|address|comments?|notes?|code|language|status|progress|duration|finished)"
-    r"|age|year|total( .*)?|sum|gender|region|location|custom data \d+|token|submitted|date .*|(start|submit)date"
+    r"(.* )?(time|date|name|e ?mail|address|comments?|remarks?|feedback|notes?|code|language|status)"
+    r"|progress|duration|finished|age|year|total( .*)?|sum|gender|region|location|custom data \d+|token|submitted|date .*|(start|submit)date"
 )
 ORDINAL = rf"(?:\d{{1,4}}(?:st|nd|rd|th|\.)|{'|'.join(ORDINALS)})"
 PLACE = re.compile(
@@ -93,7 +93,7 @@ class Heading:
     @cached_property
     def place(self) -> tuple[str, int] | None:
         """The question and rank, if the heading names a rank in words: `rank1`, `Mayor: 1st choice`."""
-        if len(self.label) < 200 and (rank := read_rank(self.label, worded=True)) is not None:
+        if (rank := read_rank(self.label, worded=True)) is not None:
             return self.question or "", rank
         match = PLACE.search(self.text) if self.question is None else None
         if not match or (rank := read_rank(match[0])) is None:

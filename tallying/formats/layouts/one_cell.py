@@ -14,9 +14,10 @@ from tallying.formats.errors import FileError, quoted
 from tallying.formats.layouts.by_option import CELLS, is_mark
 from tallying.formats.layouts.groups import Groups
 from tallying.formats.layouts.table import Column, Table
-from tallying.formats.notation import Notation
+from tallying.formats.notation import Notation, split_count
 from tallying.formats.pile import Pile, in_name_order, stated_question
 
+NO_PLACE = -1
 SHAPES_STATED: tuple[Shape, ...] = ("pairs", "points", "ratings")
 
 
@@ -46,14 +47,27 @@ def _names(text: str) -> list[str]:
 
 
 def read_cells(column: Column, table: Table) -> Question:
-    pile = Pile(table.source)
-    pile.shape = "ratings" if table.source.setting(CELLS) == "ratings" else "ranking"
-    notation = Notation(pile)
-    table.parsed(column, lambda text: pile.add(*notation.read(text)))
-    notation.check_names()
+    profile = in_name_order(_distinct_ballots(column, table))
     table.source.say(f"Each cell under {quoted(column.heading.text)} is a ballot.")
     title = "" if column.heading.role else column.heading.text
-    return table.question(title, in_name_order(pile.profile()).take(column.codes))
+    return table.question(title, profile if len(profile) == len(table) else profile.take(column.codes))
+
+
+def _distinct_ballots(column: Column, table: Table) -> Profile:
+    pile = Pile(table.source)
+    pile.shape = "ratings" if table.source.setting(CELLS) == "ratings" else "ranking"
+    notation, alone = Notation(pile), len(table.columns) == 1
+
+    def add(text: str) -> int:
+        count, text = split_count(text) if alone else (1, text)
+        pile.add(*notation.read(text))
+        return count
+
+    counts = table.parsed(column, add)
+    if alone:  # ballots typed down one column, as in a text file
+        table.counts = np.array(counts, np.int64)[column.codes]
+    notation.check_names()
+    return pile.profile()
 
 
 def read_crowd(column: Column, table: Table) -> Election:
@@ -93,9 +107,6 @@ def _as_shown(
 
 
 def order_unknown(pile: Pile) -> Profile:
-    """The pile with each ballot's items shown in order of name, which says nothing of the answer."""
+    """No item has a place on the screen, so each ballot lists them by name, which says nothing of the answer."""
     profile = in_name_order(pile.profile())
-    rows = np.repeat(np.arange(len(profile)), profile.lengths)
-    positions = np.empty(len(rows), np.int16)
-    positions[np.lexsort((profile.items, rows))] = np.arange(len(rows)) - profile.starts[rows]
-    return replace(profile, positions=positions)
+    return replace(profile, positions=np.full(len(profile.items), NO_PLACE, np.int16))

@@ -26,6 +26,7 @@ T = TypeVar("T")
 IGNORE = Setting("ignore", "The headings or numbers of columns to leave out, with commas between.")
 SAMPLE_ROWS = 200
 BATCH_ROWS = 500
+NOTE_SPACES = 3  # more than a name is likely to have
 TOTALS = ("total", "totals", "total:", "grand total", "sum", "average", "mean")
 
 
@@ -93,13 +94,14 @@ class Table:
         width, repeats = len(headings), [row.cells for row in records if not all(map(str.isdecimal, row.cells))]
         named = [at for at, heading in enumerate(headings) if heading.text]
         lone = named[0] if len(named) == 1 and headings[named[0]].role == "ranking" else None
+        glue = {",": ", ", "": ";"}.get(self.separator, self.separator)
         for row in rows:
             if row.cells in repeats:
                 self.source.skip("Repeats of the header", line=row.line)
             elif row.cells[0].startswith("# ") and not any(row.cells[1:]):
                 self.source.skip("Comments", line=row.line)
             elif lone is not None and any(row.cells[lone + 1 :]):  # one ballot, split at its own separators
-                yield Row(row.line, [*row.cells[:lone], (self.separator or ";").join(filter(None, row.cells[lone:]))])
+                yield Row(row.line, [*row.cells[:lone], glue.join(filter(None, row.cells[lone:]))])
             elif len(row.cells) > width and any(row.cells[width:]):
                 cause = f"This row has more cells than the {width} of the header, on line {self.header_line}."
                 raise FileError(f"{cause} If the header is elsewhere, set header=LINE.", row.line)
@@ -153,7 +155,7 @@ class Table:
             known = any(first in row.cells for row in above)
             sums = fold(first) in TOTALS and rest and all(cell[-1].isdecimal() for cell in rest)
             apart = line > above[-1].line + 1 and all(b.line == a.line + 1 for a, b in pairwise(above))
-            note = apart and not rest and " " in first and first == cells[0] and not _is_list(first)
+            note = apart and not rest and first.count(" ") >= NOTE_SPACES and first == cells[0] and not _is_list(first)
             if known or not (sums or note):
                 return
             self.source.skip("Totals and notes below the table", line=batch.pop().line)

@@ -4,7 +4,6 @@ import pytest
 from click.testing import CliRunner
 
 from rankwell.cli import main
-from tallying.engine.registry import all_methods
 
 DINNER = """2: sushi > fried chicken > pizza > Indian
 fried chicken > sushi > pizza > Indian
@@ -43,10 +42,18 @@ def test_a_person_sees_the_reading_the_ranking_and_the_explanation(tally):
         assert part in output
 
 
-@pytest.mark.parametrize("method", [each for each in all_methods() if "ranking" in each.shapes], ids=lambda m: m.name)
-def test_every_method_is_shown_or_says_what_it_lacks(tally, method):
-    result = tally(DINNER, "--method", method.name)
-    assert method.title in result.stdout if result.exit_code == 0 else result.exit_code == 2
+def test_rounds_and_tables_are_drawn(tally):
+    rounds = tally("3: A\n2: B\n2: C > B\n1: D > C", "--method", "irv").stdout
+    assert ["D", "out", "1"] in [line.split() for line in rounds.splitlines()]
+    projects = "META\nbudget;5\nvote_type;approval\nPROJECTS\nproject_id;cost;name\n1;4;Park\n2;3;Pool\n"
+    funding = tally(projects + "VOTES\nvote\n1\n1,2", "--method", "greedy", name="a.pb").stdout
+    assert "Winner: Park" in funding
+    assert ["Pool", "1", "3.00"] in [line.split()[:3] for line in funding.splitlines()]
+
+
+def test_crowd_judgments_are_counted_by_worker(tally):
+    result = tally("worker,ranking\nv,a>b>c\nw,a>c\nx,b>c", "--json", name="a.csv")
+    assert (question(result)["official"], set(json.loads(result.stdout)["workers"])) == ("crowd", {"v", "w", "x"})
 
 
 def test_settings_reach_reader_methods_and_lot(tally):

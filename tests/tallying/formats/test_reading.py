@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tallying.formats import FileError, read, reader_settings, source, workbooks, write
+from tallying.formats import FileError, read, reader_settings, source, workbook_size, write
 from tests.support import ROOT
 from tests.tallying.formats.samples import ballots, ods, ods_row, reading, refusal, xlsx, zipped
 
@@ -117,6 +117,7 @@ def test_workbooks():
         ("a.txt", lambda: "A" * 1001, "limit of 1,000 characters"),
         ("a.txt", lambda: "9999999999999: A", "limit of 1,000,000,000,000"),
         ("a.txt", lambda: "900000000000: A\n900000000000: B", "limit of 1,000,000,000,000"),
+        ("a.txt", lambda: "A>" * 1_000_001, "limit of 2,000,000 characters"),
         ("a.csv", lambda: "A," * 20_000, "limit of 16,384 cells"),
         ("a.xlsx", lambda: xlsx(Far=[["A"], *[[]] * 100_000, [None] * 16_000 + [1]]), "limit of 30,000,000 cells"),
         ("a.ods", lambda: ods(ods_row("A", "B", repeated=10**9)), "limit of 30,000,000 cells"),
@@ -128,11 +129,13 @@ def test_limits(name, content, message):
     assert message in refusal(content(), name)
 
 
-def test_a_zip_bomb_is_refused_even_if_it_understates_its_size(monkeypatch):
-    monkeypatch.setattr(workbooks, "MAX_UNPACKED_BYTES", 2**20)
+def test_a_workbook_that_swells_is_refused_whatever_size_it_states(monkeypatch):
+    monkeypatch.setattr(workbook_size, "MAX_UNPACKED_BYTES", 2**20)
     bomb = zipped({"xl/sharedStrings.xml": bytes(2**22)})
     assert "unpacks to more than" in refusal(bomb, "a.xlsx")
     liar = bomb.replace((2**22).to_bytes(4, "little"), (10).to_bytes(4, "little"))
+    assert "unpacks to more than" in refusal(xlsx(Echo=[["long " * 5000]] * 100), "a.xlsx")
+    assert "unpacks to more than" in refusal(ods(ods_row("long " * 5000, repeated=100)), "a.ods")
     assert liar != bomb
     assert "unpacks to more than" in refusal(liar, "a.xlsx")
 

@@ -25,6 +25,8 @@ from tests.tallying.formats.samples import ballots, only_question, reading, refu
         ("fried chicken\npizza\npizza", ["fried chicken", "pizza", "pizza"]),
         ("```text\nA > B\n```\n", ["A>B"]),
         ("Dinner\n======\n- A > B\n- B > Ａ.", ["A>B", "B>A"]),
+        ("Choice 1, Choice 2\nChoice 2, Choice 1", ["Choice 1>Choice 2", "Choice 2>Choice 1"]),
+        ("Ann, Bo\nNone", ["Ann>Bo", "None"]),
         ("Dinner\n\nA > B", ["A>B"]),
         ("pizza, sushi\nsushi, tacos", ["pizza>sushi", "sushi>tacos"]),
         ('"a." > a\n1.200: a', ["a.>a", "1200:a"]),
@@ -68,6 +70,10 @@ def test_a_title_is_reported_and_is_no_option():
 
 def test_names_that_look_alike_are_pointed_out():
     assert "“Zoë” and “Zoe” look alike" in reading("Zoë > Bo\nBo > Zoe", "votes.txt").preview()["how"][0]
+
+
+def test_a_name_on_a_single_ballot_is_pointed_out():
+    assert reading("A > B\nA\nB > A\n5: C\nThanks", "votes.txt").preview()["how"] == ["Only one ballot names “Thanks”."]
 
 
 def test_a_count_of_zero_names_options():
