@@ -93,6 +93,7 @@ MIDDLEWARE = [
     "polls.pages.refusals.RefusalMiddleware",
 ]
 ROOT_URLCONF = "rankwell.urls"
+FORM_RENDERER = "rankwell.form_renderer.FormRenderer"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",

@@ -76,6 +76,8 @@ def summarise(title: str, totals: Totals, official: str, labels: Mapping[str, st
     return summary | {
         "condorcet_winner": totals.condorcet_winner,
         "majority_choice": totals.majority_choice,
+        "shape": totals.shape,
+        "weight": totals.weight,
         "official": official,
     }
 

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tallying.engine.ballot import VALUED_SHAPES, Ballot, Shape, Unranked
+from tallying.engine.entries import UNRANKED, index_rankings, sort_into_tiers
 from tallying.engine.errors import CountError
 
-UNRANKED = -1
 UNSEEN = -2
 MAX_OPTIONS = 10_000
 # A ballot that ranks some options above all others touches every pair, so its matrices are dense.
@@ -72,7 +72,7 @@ class Profile:
             marks = (listed.cumsum(axis=1, dtype=np.int16) - 1)[listed]
             keys = [str(index) for index in range(items.max(initial=-1) + 1)] if options is None else options
         else:
-            keys, lengths, items, marks = _index_rankings(rankings, options)
+            keys, lengths, items, marks = index_rankings(rankings, options)
         profile = cls.from_entries(
             keys, lengths, items, marks, counts=counts, weights=weights, unranked=unranked, shape=shape
         )
@@ -140,7 +140,7 @@ class Profile:
         _check(options, items, repeats, say, size, unranked, all_shown=not seen_part.all())
 
         valued = shape in VALUED_SHAPES
-        order, tiers = _sort_into_tiers(starts, items, -marks if valued else marks)
+        order, tiers = sort_into_tiers(starts, items, -marks if valued else marks)
         positions = None
         if seen_part.any():
             positions = (np.arange(len(items)) - np.repeat(starts[:-1], lengths)).astype(np.int16)[order]
@@ -217,10 +217,13 @@ class Profile:
             step = max(1, BLOCK_ENTRIES // width)
             for first in range(0, len(members), step):
                 rows = members[first : first + step]
-                entries = self.starts[rows, None] + np.arange(width)
-                tiers = self.tiers[entries]
-                tiers = np.where(tiers == UNRANKED, tiers.max(axis=1, keepdims=True) + 1, tiers)
-                yield Block(rows, self.items[entries].astype(np.intp), tiers, bool(group % 2))
+                start, stop = self.starts[rows[0]], self.starts[rows[-1] + 1]
+                adjoining = stop - start == len(rows) * width
+                entries = slice(start, stop) if adjoining else self.starts[rows, None] + np.arange(width)
+                items, tiers = self.items[entries].reshape(-1, width), self.tiers[entries].reshape(-1, width)
+                if tiers.min() == UNRANKED:
+                    tiers = np.where(tiers == UNRANKED, tiers.max(axis=1, keepdims=True) + 1, tiers)
+                yield Block(rows, items.astype(np.intp), tiers, bool(group % 2))
 
     def tier_matrix(self) -> NDArray[np.int16]:
         """Rows × options: the tier that each ballot gives each option, or UNRANKED, or UNSEEN."""
@@ -256,7 +259,7 @@ class Profile:
         kept = items >= 0
         starts = np.concatenate(([0], np.cumsum(kept)))[self.starts]
         marks = np.where(self.tiers == UNRANKED, np.float32("nan"), self.tiers)
-        order, tiers = _sort_into_tiers(starts, items[kept], marks[kept])
+        order, tiers = sort_into_tiers(starts, items[kept], marks[kept])
         return replace(
             self,
             options=tuple(keys),
@@ -285,31 +288,18 @@ class Profile:
         return replace(self.take(np.concatenate(firsts), np.concatenate(totals)), positions=None, voters=None)
 
     def _refuse_repeats(self) -> None:
+        if len(self.options) <= 32:
+            # A set of bits for each ballot shows that there is no repeat, without sorting.
+            seen = np.bitwise_or.reduceat(
+                np.uint32(1) << self.items.astype(np.uint32), self.starts[:-1][self.lengths > 0]
+            )
+            if np.bitwise_count(seen).sum() == len(self.items):
+                return
         for block in self.blocks():
-            ordered = np.sort(block.items.astype(np.int16), axis=1)
+            ordered = block.items if block.items.shape[1] <= 2 else np.sort(block.items.astype(np.int32), axis=1)
             for row, place in np.argwhere(ordered[:, 1:] == ordered[:, :-1])[:1]:
                 key = self.options[ordered[row, place]]
                 raise CountError(f"Ballot {block.rows[row] + 1} ranks “{key}” twice.")
-
-
-def _index_rankings(
-    rankings: Iterable[Sequence[Any]], options: Sequence[str] | None
-) -> tuple[list[str], Any, Any, Any]:
-    """Keys, lengths, items and tiers. Without `options`, keys are taken in order of first appearance."""
-    index = {key: position for position, key in enumerate(() if options is None else options)}
-    lengths, items, tiers = array("i"), array("i"), array("i")
-    for number, ranking in enumerate(rankings, 1):
-        before = len(items)
-        for tier, entry in enumerate(ranking):
-            for key in entry if isinstance(entry, list | tuple | set | frozenset) else (entry,):
-                if key not in index:
-                    if options is not None:
-                        raise CountError(f"Ballot {number} ranks “{key}”, which is not an option.")
-                    index[key] = len(index)
-                items.append(index[key])
-                tiers.append(tier)
-        lengths.append(len(items) - before)
-    return list(index if options is None else options), lengths, items, tiers
 
 
 def _check(
@@ -335,22 +325,3 @@ def _check(
         raise CountError("Each ballot needs one weight, above 0.")
     if unranked not in ("last", "unknown"):
         raise CountError(f"unranked must be last or unknown, not “{unranked}”.")
-
-
-def _sort_into_tiers(
-    starts: NDArray[np.int64], items: NDArray[Any], marks: NDArray[Any]
-) -> tuple[NDArray[np.intp] | slice, NDArray[np.int16]]:
-    """The order that sorts each ballot by mark (low first, NaN last), and the gapless tiers in that order."""
-    lengths = np.diff(starts)
-    opens = np.zeros(len(items), bool)
-    opens[starts[:-1][lengths > 0]] = True
-    follows = (marks[1:] > marks[:-1]) | ((marks[1:] == marks[:-1]) & (items[1:] > items[:-1]))
-    order: NDArray[np.intp] | slice = slice(None)
-    if not (follows | opens[1:]).all():
-        order = np.lexsort((items, marks, np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)))
-    marks = marks[order]
-    steps = np.zeros(len(items), np.int32)
-    np.cumsum(marks[1:] != marks[:-1], out=steps[1:])
-    steps -= np.repeat(steps[opens], lengths[lengths > 0])
-    steps[np.isnan(marks)] = UNRANKED
-    return order, steps.astype(np.int16)

@@ -1,0 +1,7 @@
+"""The operator's admin. Each module here is imported with the package, and registers its own views."""
+
+import pkgutil
+from importlib import import_module
+
+for module in pkgutil.iter_modules(__path__):
+    import_module(f"{__name__}.{module.name}")

@@ -1,0 +1,65 @@
+"""Puts ballots into the flat arrays of a Profile."""
+
+from array import array
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tallying.engine.errors import CountError
+
+UNRANKED = -1
+
+
+def index_rankings(rankings: Iterable[Sequence[Any]], options: Sequence[str] | None) -> tuple[list[str], Any, Any, Any]:
+    """Keys, lengths, items and tiers. Without `options`, keys are taken in order of first appearance."""
+    index = {key: position for position, key in enumerate(() if options is None else options)}
+    if isinstance(rankings, list):
+        # Without ties, no loop in Python is needed. A tie or a stray key is not found, and takes the long way.
+        with suppress(KeyError, TypeError):
+            return _index_strict_rankings(rankings, options)
+    lengths, items, tiers = array("i"), array("i"), array("i")
+    for number, ranking in enumerate(rankings, 1):
+        before = len(items)
+        for tier, entry in enumerate(ranking):
+            for key in entry if isinstance(entry, list | tuple | set | frozenset) else (entry,):
+                if key not in index:
+                    if options is not None:
+                        raise CountError(f"Ballot {number} ranks “{key}”, which is not an option.")
+                    index[key] = len(index)
+                items.append(index[key])
+                tiers.append(tier)
+        lengths.append(len(items) - before)
+    return list(index if options is None else options), lengths, items, tiers
+
+
+def _index_strict_rankings(
+    rankings: list[Sequence[Any]], options: Sequence[str] | None
+) -> tuple[list[str], Any, Any, Any]:
+    keys = list(dict.fromkeys(chain.from_iterable(rankings)) if options is None else options)
+    index = {key: position for position, key in enumerate(keys) if not isinstance(key, tuple | frozenset)}
+    lengths = np.fromiter(map(len, rankings), np.int64, len(rankings))
+    items = np.fromiter(map(index.__getitem__, chain.from_iterable(rankings)), np.int32, lengths.sum())
+    return keys, lengths, items, np.arange(len(items), dtype=np.int32)
+
+
+def sort_into_tiers(
+    starts: NDArray[np.int64], items: NDArray[Any], marks: NDArray[Any]
+) -> tuple[NDArray[np.intp] | slice, NDArray[np.int16]]:
+    """The order that sorts each ballot by mark (low first, NaN last), and the gapless tiers in that order."""
+    lengths = np.diff(starts)
+    opens = np.zeros(len(items), bool)
+    opens[starts[:-1][lengths > 0]] = True
+    follows = (marks[1:] > marks[:-1]) | ((marks[1:] == marks[:-1]) & (items[1:] > items[:-1]))
+    order: NDArray[np.intp] | slice = slice(None)
+    if not (follows | opens[1:]).all():
+        order = np.lexsort((items, marks, np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)))
+    marks = marks[order]
+    steps = np.zeros(len(items), np.int32)
+    np.cumsum(marks[1:] != marks[:-1], out=steps[1:])
+    steps -= np.repeat(steps[opens], lengths[lengths > 0])
+    steps[np.isnan(marks)] = UNRANKED
+    return order, steps.astype(np.int16)
