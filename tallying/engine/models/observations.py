@@ -36,6 +36,11 @@ class Rankings(NamedTuple):
     tiers: NDArray[np.int16]
     above_rest: bool
 
+    @property
+    def placed(self) -> NDArray[np.bool_]:
+        """The entries that stand above some option."""
+        return (self.tiers != PADDING) & ((self.tiers < self.tiers[:, -1:]) | self.above_rest)
+
     def take(self, kept: Indices | slice) -> "Rankings":
         return Rankings(self.rows[kept], self.evidence[kept], self.items[kept], self.tiers[kept], self.above_rest)
 
@@ -82,12 +87,12 @@ class Observations:
 
     @cached_property
     def appearances(self) -> Vector:
-        """By option: the evidence of the ballots that list it."""
+        """By option: the evidence of the ballots that list it above last place, and of its pairs."""
         size, pairs = len(self.options), self.pairs
         total = np.zeros(size) + np.bincount(pairs.winners, pairs.evidence, size)
         total += np.bincount(pairs.losers, pairs.evidence, size)
         for part in self.rankings:
-            total += np.bincount(part.items.ravel(), ((part.tiers != PADDING) * part.evidence[:, None]).ravel(), size)
+            total += np.bincount(part.items.ravel(), (part.placed * part.evidence[:, None]).ravel(), size)
         return total
 
     @cached_property
@@ -111,8 +116,8 @@ class Observations:
 
     def thinned(self, share: float) -> "Observations":
         """About this share of the rankings, reweighted to stand for all. Heavy rows and rare options are kept first."""
-        rarity = 1 / np.maximum(self.appearances, 1e-9)
-        claims = [part.evidence * rarity[part.items].max(axis=1) for part in self.rankings]
+        rarity = np.divide(1, self.appearances, out=np.zeros(len(self.options)), where=self.appearances > 0)
+        claims = [part.evidence * (rarity[part.items] * part.placed).max(axis=1) for part in self.rankings]
         scale = share * sum(map(len, claims)) / sum(claim.sum() for claim in claims)
         groups = defaultdict(list)
         for part, claim in zip(self.rankings, claims, strict=True):

@@ -19,7 +19,7 @@ LOG_SD_RANGE = (-5.0, 4.0)
 # The prior on parameters that are not utilities: the logarithms of the options' own standard deviations.
 SPREAD_SD = 0.5
 FAINT_SD = 10.0
-CLIMB_WORK = 3e9
+CLIMB_WORK = 1.5e8
 MIXTURE_WORK = 2_000_000
 NEGLIGIBLE = 6.0
 
@@ -147,10 +147,10 @@ def prior_precision(likelihood: Likelihood, prior_sd: float) -> Vector:
     return np.where(np.arange(likelihood.size) < likelihood.options, prior_sd, SPREAD_SD) ** -2.0
 
 
-def maximum_likelihood(likelihood: Likelihood, start: Vector | None = None) -> Fit:
+def maximum_likelihood(likelihood: Likelihood, start: Vector | None = None, most_steps: int | None = None) -> Fit:
     finite = not likelihood.observed.groups.any()
     precision = np.zeros(likelihood.size) if finite else prior_precision(likelihood, FAINT_SD)
-    point, converged = _top(likelihood, precision, *_rehearsal(likelihood, FAINT_SD, start))
+    point, converged = _top(likelihood, precision, *_rehearsal(likelihood, FAINT_SD, start), most_steps)
     return Fit(likelihood, point, finite and not likelihood.restraint(point[:, None])[0].any(), converged)
 
 
@@ -210,7 +210,11 @@ def _rehearsal(likelihood: Likelihood, prior_sd: float, start: Vector | None) ->
 
 
 def _top(
-    likelihood: Likelihood, precision: Vector, start: Vector | None, scale: Scaling | None = None
+    likelihood: Likelihood,
+    precision: Vector,
+    start: Vector | None,
+    scale: Scaling | None = None,
+    most_steps: int | None = None,
 ) -> tuple[Vector, bool]:
     """Only differences within each kind of parameter matter, so the climb keeps each kind's mean at zero."""
 
@@ -221,14 +225,29 @@ def _top(
     def slope_at(point: Vector) -> Vector:
         return centred(likelihood.evaluate(point[:, None])[1][:, 0] - precision * point)
 
-    def scaled(slope: Vector) -> Vector:
-        return centred(scale(slope) if scale else slope / diagonal)
+    def scaled(by: Scaling) -> Scaling:
+        return lambda slope: centred(by(slope))
 
-    point, steps, converged = np.zeros(likelihood.size) if start is None else centred(start), 6, False
-    allowed = min(max(CLIMB_WORK / likelihood.work, 100), 5_000)
-    # The curvature far from the top is a poor guide, so the climb starts afresh, ever more rarely.
-    while not converged and steps < 2 * allowed:
-        diagonal = precision if scale else likelihood.curvature(point) + precision + 1e-12
-        point, converged = climb(slope_at, point, scaled, max(steps, 30) if scale else steps)
-        steps, scale = steps * 5, None
-    return point, converged
+    point, steps = np.zeros(likelihood.size) if start is None else centred(start), 30 if scale else 6
+    left = most_steps or int(min(max(CLIMB_WORK / likelihood.work, 100), 5_000))
+    # The curvature far from the top is a poor guide, so the climb starts afresh, with a better one if it drags on.
+    while True:
+        point, converged = climb(
+            slope_at, point, scaled(scale or _by_diagonal(likelihood, precision, point)), min(steps, left)
+        )
+        if converged or (left := left - steps) <= 0:
+            return point, converged
+        slow = steps >= 30 and likelihood.size <= MAX_DENSE_PARAMETERS
+        scale, steps = (_by_information(likelihood, precision, point), 40) if slow else (None, steps * 5)
+
+
+def _by_diagonal(likelihood: Likelihood, precision: Vector, point: Vector) -> Scaling:
+    diagonal = likelihood.curvature(point) + precision + 1e-12
+    return lambda slope: slope / diagonal
+
+
+def _by_information(likelihood: Likelihood, precision: Vector, point: Vector) -> Scaling:
+    """Newton's scaling, made to point uphill where the likelihood curves the wrong way."""
+    bends, axes = np.linalg.eigh(likelihood.information(point) + np.diag(precision))
+    bends = np.maximum(np.abs(bends), 1e-4)
+    return lambda slope: axes @ (slope @ axes / bends)

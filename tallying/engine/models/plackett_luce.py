@@ -23,8 +23,8 @@ EXP_RANGE = 600.0
 PAIR_BATCH = 16_000
 
 
-def fit_mle(profile: Profile) -> Fit:
-    return maximum_likelihood(PlackettLuce.of(profile))
+def fit_mle(profile: Profile, most_steps: int | None = None) -> Fit:
+    return maximum_likelihood(PlackettLuce.of(profile), most_steps=most_steps)
 
 
 def sample(weights: ArrayLike, ballots: int, rng: np.random.Generator) -> Indices:

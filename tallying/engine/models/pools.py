@@ -37,9 +37,8 @@ def pooled(rankings: Sequence[Rankings], options: int) -> tuple[Pools, list[Rank
     """Pools the rankings with no tie above last place, and returns the others."""
     chosen, choices, others = np.zeros(options), np.zeros(1 << options), []
     for part in rankings:
-        items, tiers = (np.ascontiguousarray(each.T) for each in (part.items, part.tiers))
+        items, tiers, picked = (np.ascontiguousarray(each.T) for each in (part.items, part.tiers, part.placed))
         listed = tiers != PADDING
-        picked = listed if part.above_rest else listed & (tiers < tiers[-1])
         tied = (picked[1:] & (tiers[1:] == tiers[:-1])).any(axis=0)
         if tied.any():
             others.append(part.take(np.flatnonzero(tied)))

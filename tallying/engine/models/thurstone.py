@@ -25,12 +25,13 @@ CHAIN_ENTRIES = 4_000
 # Few ballots can drive a standard deviation to zero, so one that leaves this factor of the rest meets a stiff spring.
 LOG_SD_LIMIT = math.log(5)
 STIFFNESS = 10.0
+RARE = 0.01
 FINE = 8
 MOST_CELLS = 150_000_000
 
 
-def fit_mle(profile: Profile, variances: str = "equal") -> Fit:
-    return maximum_likelihood(MODELS[variances](affordable(Observations.of(profile))))
+def fit_mle(profile: Profile, variances: str = "equal", most_steps: int | None = None) -> Fit:
+    return maximum_likelihood(MODELS[variances](affordable(Observations.of(profile))), most_steps=most_steps)
 
 
 def affordable(observed: Observations) -> Observations:
@@ -126,16 +127,24 @@ class FreeVariances(EqualVariances):
     def __init__(self, observed: Observations) -> None:
         super().__init__(observed)
         self.size = 2 * self.options
+        # Were rare options to set the unit, all that is known well would swing with what is hardly known.
+        common = observed.appearances >= RARE * observed.appearances.max()
+        self.unit = common / common.sum()
+
+    def on(self, observed: Observations) -> Self:
+        other = super().on(observed)
+        other.unit = self.unit
+        return other
 
     def sds(self, points: Vector) -> Vector:
         return np.exp(self._log_sds(points))
 
     def _log_sds(self, points: Vector) -> Vector:
         logs = points[self.options :]
-        return np.clip(logs - logs.mean(axis=0), -10, 10)
+        return np.clip(logs - self.unit @ logs, -10, 10)
 
     def _in_parameters(self, by_mean: Vector, by_log_sd: Vector) -> Vector:
-        return np.vstack([by_mean, by_log_sd - by_log_sd.mean(axis=0)])
+        return np.vstack([by_mean, by_log_sd - np.outer(self.unit, by_log_sd.sum(axis=0))])
 
     def restraint(self, points: Vector) -> tuple[Vector, Vector]:
         logs = self._log_sds(points)
@@ -153,7 +162,7 @@ class _Grid:
 
     def __init__(self, means: Vector, sds: Vector, spacing: float, most_nodes: int) -> None:
         high, low = (means + REACH * sds).max(axis=0), (means - REACH * sds).min(axis=0)
-        wanted = np.median((high - low) / (spacing * sds.min(axis=0)))
+        wanted = np.median((high - low) / (spacing * np.minimum(2 * sds.min(axis=0), np.median(sds, axis=0))))
         steps = 2 * math.ceil(min(wanted, most_nodes) / 2)
         self.sds, gaps = sds, (high - low) / steps
         # The limits are met only by a sampler's wildest proposals, which must come out unlikely and not as NaN.
