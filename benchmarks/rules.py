@@ -30,10 +30,10 @@ def main():
     theirs, expected = timed(lambda: beat_path(PeerProfile(as_lists)), repeats=1)
     report.check("pref_voting: profile and Schulze, 100,000 × 12 (s)", theirs)
     as_keys = [[KEYS[index] for index in ranking] for ranking in as_lists]
-    for form, given, bar in [("an array", ballots, 30), ("lists of keys", as_keys, None)]:
+    for form, given in [("an array", ballots), ("lists of keys", as_keys)]:
         ours, winners = timed(lambda given=given: our_schulze(given))
         assert winners == expected
-        report.check(f"Profile from {form} and Schulze (times faster)", theirs / ours, at_least=bar)
+        report.check(f"Profile from {form} and Schulze (times faster)", theirs / ours, at_least=30)
 
     small, large = Profile.from_rankings(ballots), Profile.from_rankings(rankings(1_000_000))
     for rule, settings in RULES.items():

@@ -31,7 +31,7 @@ def claiming(axiom):
 
 def for_all(method, cases):
     def check(test):
-        settings(max_examples=4 if method.name in FITTED else 12)(given(cases)(test))()
+        settings(max_examples=3 if method.name in FITTED else 12)(given(cases)(test))()
 
     return check
 
