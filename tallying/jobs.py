@@ -1,5 +1,6 @@
 """What a recount computes: the body of one stored result, from the last one where that is possible."""
 
+import logging
 from dataclasses import replace
 
 from tallying.engine import Election
@@ -9,6 +10,8 @@ from tallying.engine.totals import Totals
 from tallying.models import QUICK_JOB, Box, Result, State
 from tallying.running import dump_totals, load_totals
 from tallying.snapshot import read_changes, read_election
+
+logger = logging.getLogger(__name__)
 
 
 def count_job(result: Result, box: Box) -> tuple[Json, bytes | None]:
@@ -45,6 +48,8 @@ def _count_totals(result: Result, box: Box, methods: list[Method]) -> tuple[Json
     else:
         election = read_election(box)
         totals, changed = _totals_of(election), list(range(len(election.questions)))
+        if box.state == State.CLOSED and result.totals is not None and result.revision == box.revision - 1:
+            _check_running_totals(result.totals, election, totals, box)
         blank = {method.name: {"results": [None] * len(totals), "shared": {}} for method in methods}
         body = {"summaries": [None] * len(totals), "methods": blank}
 
@@ -69,6 +74,14 @@ def _catch_up(stored: bytes | memoryview, since: int, box: Box) -> tuple[Electio
         if len(new.profile) or len(old.profile):
             changed.append(index)
     return added, totals, changed
+
+
+def _check_running_totals(stored: bytes | memoryview, election: Election, fresh: list[Totals], box: Box) -> None:
+    """The count from nothing is what stands. If the live results differed from it, the operator should know."""
+    running = load_totals(stored, [question.profile for question in election.questions])
+    differences = [mine - theirs for mine, theirs in zip(running, fresh, strict=True)]
+    if any(left.ballots or (abs(left.wins.data) > 1e-6).any() for left in differences):
+        logger.error("The running totals of box %s disagree with its final count.", box.pk)
 
 
 def _totals_of(election: Election) -> list[Totals]:

@@ -12,13 +12,16 @@ from polls.receipts import new_receipt
 from tallying import box, jobs, recount
 from tallying.engine import Ballot
 from tallying.engine.document import result_document
+from tallying.engine.totals import Totals
 from tallying.leases import MAX_ATTEMPTS, Lease
 from tallying.models import Batch, Box, Lane, Result
 from tallying.packing import Pile, pack
 from tallying.results import stored_document
+from tallying.running import dump_totals
 from tallying.snapshot import read_election
 from tallying.tasks import recount_lane
 from tests.fixtures.people import count_everything, vote
+from tests.support import profile
 
 
 @pytest.fixture
@@ -54,14 +57,17 @@ def test_a_later_count_reads_only_what_is_new(poll, monkeypatch):
     assert results(poll)["markov"]["winners"] == ["A", "B"]
 
 
-def test_the_close_counts_from_nothing(poll, owner):
+@pytest.mark.parametrize("damaged", [False, True])
+def test_the_close_counts_from_nothing_and_reports_a_disagreement(poll, owner, caplog, damaged):
     vote(poll, "A")
     count_everything()
-    Result.objects.update(totals=b"damaged")
+    if damaged:
+        Result.objects.filter(job="quick").update(totals=dump_totals([Totals.of(profile("B", options="ABC"))]))
     close_poll(poll, owner)
     count_everything()
     assert stored_document(poll.box)["final"]
     assert results(poll)["markov"]["winners"] == ["A"]
+    assert ("disagree" in caplog.text) == damaged
 
 
 def test_a_ballot_that_arrives_during_a_count_leaves_the_result_stale(poll, monkeypatch):
