@@ -10,7 +10,7 @@ from django.utils.translation import ngettext
 from polls.answers import AnswerReader
 from polls.kinds import kind_of
 from polls.kinds.base import Cast
-from polls.models import Poll, Question
+from polls.models import Access, Poll, Question
 from polls.questions import in_question
 from polls.receipts import RECEIPT, checked_receipt, tracker_of
 from polls.refusals import Conflict, Invalid
@@ -45,7 +45,7 @@ def require_open(poll: Poll) -> None:
 
 def has_voted(poll: Poll, code: str | None, receipt: str | None) -> bool:
     """Whether this code, or on a link poll this receipt, has a ballot in the poll."""
-    if code:
+    if code and poll.access == Access.ROLL:
         return identify(poll, code).has_voted
     return bool(receipt and RECEIPT.fullmatch(receipt) and box.holds(poll.box, tracker_of(poll.pk, "", receipt)))
 

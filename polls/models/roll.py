@@ -22,7 +22,9 @@ class Voter(models.Model):
         ordering = ["number"]
         constraints = [
             models.UniqueConstraint(fields=["poll", "number"], name="one_voter_per_number"),
-            models.UniqueConstraint(fields=["poll", "email"], condition=~models.Q(email=""), name="one_voter_per_email"),
+            models.UniqueConstraint(
+                fields=["poll", "email"], condition=~models.Q(email=""), name="one_voter_per_email"
+            ),
         ]
 
     def __str__(self) -> str:

@@ -28,7 +28,9 @@ def mismatches(record: Json, software: str) -> list[str]:
     except CountError as error:
         return [*found, str(error)]
     found += _check_totals(record, election)
-    for number, (stated, again) in enumerate(zip(record["result"]["questions"], recounted["questions"], strict=True), 1):
+    for number, (stated, again) in enumerate(
+        zip(record["result"]["questions"], recounted["questions"], strict=True), 1
+    ):
         faults = _check_question(stated, again, same_software=record["software"] == software)
         found += [f"Question {number}: {fault}" for fault in faults]
     return found

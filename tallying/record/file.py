@@ -88,7 +88,9 @@ def election_in(record: Json) -> Election:
     questions = []
     for number, given in enumerate(record["questions"], 1):
         try:
-            questions.append(Question(given["title"], _profile(given), given["methods"], given["settings"], given["labels"]))
+            questions.append(
+                Question(given["title"], _profile(given), given["methods"], given["settings"], given["labels"])
+            )
         except CountError as error:
             raise CountError(f"Question {number}: {error}") from None
     return Election(questions, record["aligned"])

@@ -1,0 +1,45 @@
+"""Erasing the personal data of a closed poll. Its ballots, result and record name nobody, and stand."""
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from accounts.audit import log_action
+from accounts.models import User
+from polls.history import is_erased
+from polls.kinds import kind_of
+from polls.models import Access, Poll
+from polls.models.record import Step
+from polls.records import record_of
+from polls.refusals import Conflict
+from polls.roll.voters import delete_voters
+from polls.terms import is_recordable
+from tallying.box import lock_box
+from tallying.models import Ballot, BatchPiece, State
+from tallying.recount import stale_results
+
+
+@transaction.atomic
+def erase_personal_data(poll: Poll, actor: User | None) -> None:
+    lock_box(poll.box)
+    if poll.state != State.CLOSED:
+        raise Conflict("not_closed", _("Close the poll before erasing its personal data."))
+    if is_erased(poll):
+        return
+    if stale_results().filter(box=poll.box).exists():
+        raise Conflict("not_final", _("The count has not finished. Try again in a moment."))
+    if poll.access == Access.ROLL and not poll.box.sealed and is_recordable(poll):
+        record_of(poll)  # it states the turnout, which needs the roll
+    delete_voters(poll)
+    _unname_ballots(poll)
+    kind_of(poll).erase(poll)
+    poll.events.create(step=Step.ERASED)
+    log_action(poll.organisation_id, actor, "erased", _("Erased the personal data of “%s”.") % poll.title, poll.pk)
+
+
+def _unname_ballots(poll: Poll) -> None:
+    Ballot.objects.filter(box=poll.box).exclude(voter="").update(voter="")
+    pieces = BatchPiece.objects.filter(batch__box=poll.box)
+    for pk in list(pieces.values_list("pk", flat=True)):
+        voters = pieces.values_list("voters", flat=True).get(pk=pk)
+        if any(voters):
+            pieces.filter(pk=pk).update(voters=[""] * len(voters))

@@ -1,0 +1,166 @@
+"""Adding voters to a roll, and taking them off it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import Count, Max, Q, QuerySet
+from django.utils.translation import gettext as _
+
+from accounts.audit import log_action
+from accounts.models import User
+from polls.mail.queueing import invite_new_voters
+from polls.models import Poll
+from polls.models.roll import Credential, Status, Voter
+from polls.refusals import Conflict, Invalid, Missing, TooLarge
+from polls.roll.reading import Entry, Fault, Reading
+from polls.roll.rules import MAX_VOTERS, MAX_WEIGHT, MIN_WEIGHT, lock_roll, require_roll, weights_refused
+from tallying.models import State
+
+FILTERS = {
+    "voted": Q(voted=True),
+    "not_voted": Q(voted=False),
+    "failed": Q(mails__status=Status.FAILED),
+    "revoked": Q(revoked=True),
+}
+
+
+class Turnout(NamedTuple):
+    voters: int
+    voted: int
+    handed_out: int  # voters whose code an organiser has seen
+
+
+@dataclass
+class Preview:
+    """What adding a reading to the roll does with each of its lines."""
+
+    account: list[str]
+    bad: list[Fault]
+    duplicates: list[Fault] = field(default_factory=list)
+    new: list[Entry] = field(default_factory=list)
+
+
+def turnout(poll: Poll) -> Turnout:
+    counts = {"voters": Count("pk"), "took_part": Count("pk", Q(voted=True)), "seen": Count("pk", Q(handed_out=True))}
+    found = poll.voters.aggregate(**counts)
+    return Turnout(found["voters"], found["took_part"], found["seen"])
+
+
+def find_voters(poll: Poll, search: str = "", only: str = "") -> QuerySet[Voter]:
+    voters = poll.voters.prefetch_related("mails")
+    if only in FILTERS:
+        voters = voters.filter(FILTERS[only]).distinct()
+    if text := search.replace("\0", "").strip():
+        numbered = Q(number=int(text)) if text.isdecimal() and len(text) < 9 else Q()
+        voters = voters.filter(Q(email__icontains=text) | Q(name__icontains=text) | numbered)
+    return voters
+
+
+def numbered_voter(poll: Poll, number: int) -> Voter:
+    try:
+        return poll.voters.get(number=number)
+    except Voter.DoesNotExist:
+        raise Missing("not_found", _("There is no such voter on this roll.")) from None
+
+
+def preview_voters(poll: Poll, reading: Reading) -> Preview:
+    require_roll(poll)
+    if poll.box.secret and any(entry.weight != 1 for entry in reading.entries):
+        raise weights_refused()
+    preview, on_roll = Preview(reading.account, list(reading.bad)), dict(poll.voters.values_list("email", "weight"))
+    first: dict[str, Entry] = {}
+    for entry in reading.entries:
+        if not MIN_WEIGHT <= entry.weight <= MAX_WEIGHT:
+            preview.bad.append(Fault(entry.line, entry.email, _("A weight must be from 0.000001 to 1,000,000,000.")))
+        elif entry.email in first:
+            earlier = first[entry.email]
+            preview.duplicates.append(_duplicate(entry, _("The same as line %d.") % earlier.line, earlier.weight))
+        elif entry.email in on_roll:
+            preview.duplicates.append(_duplicate(entry, _("Already on the roll."), on_roll[entry.email]))
+        else:
+            first[entry.email] = entry
+    preview.new = list(first.values())
+    preview.bad.sort()
+    return preview
+
+
+@transaction.atomic
+def add_voters(poll: Poll, actor: User | None, reading: Reading) -> Preview:
+    """Adds the good lines, and invites those voters if the poll is open. Doing it again adds nobody."""
+    lock_roll(poll)
+    preview = preview_voters(poll, reading)
+    if preview.bad and not (preview.new or preview.duplicates):
+        raise Invalid(
+            "no_addresses", _("Nobody was added. Line %(line)d, “%(text)s”: %(reason)s") % preview.bad[0]._asdict()
+        )
+    if preview.new:
+        voters = enrol(poll, [Voter(email=entry.email, name=entry.name, weight=entry.weight) for entry in preview.new])
+        invite_new_voters(poll)
+        log_roll(poll, actor, "voters_added", _("Added voters %(first)d to %(last)d to “%(title)s”."), voters)
+    return preview
+
+
+def enrol(poll: Poll, voters: list[Voter]) -> list[Voter]:
+    """The caller has locked the roll."""
+    before = poll.voters.aggregate(size=Count("pk"), last=Max("number", default=0))
+    if before["size"] + len(voters) > MAX_VOTERS:
+        raise TooLarge("too_many_voters", _("A roll can have at most %s voters.") % f"{MAX_VOTERS:,}")
+    for number, voter in enumerate(voters, before["last"] + 1):
+        voter.poll_id, voter.number = poll.pk, number
+    return Voter.objects.bulk_create(voters, batch_size=5_000)
+
+
+@transaction.atomic
+def revoke_voter(poll: Poll, actor: User | None, number: int) -> None:
+    """Ends all of a voter's links and codes. A ballot that they have cast stays in the count."""
+    lock_roll(poll)
+    voter = numbered_voter(poll, number)
+    end_credentials(voter, revoked=True)
+    voter.mails.filter(status=Status.WAITING).update(status=Status.CANCELLED)
+    log_roll(poll, actor, "voter_revoked", _("Revoked the links of voter %(first)d in “%(title)s”."), [voter])
+
+
+@transaction.atomic
+def remove_voter(poll: Poll, actor: User | None, number: int) -> None:
+    """Once the poll is open, a voter can only be revoked, so that nobody vanishes from the roll unseen."""
+    _lock_draft(poll)
+    voter = numbered_voter(poll, number)
+    log_roll(poll, actor, "voter_removed", _("Removed voter %(first)d from “%(title)s”."), [voter])
+    voter.delete()
+
+
+@transaction.atomic
+def clear_roll(poll: Poll, actor: User | None) -> None:
+    _lock_draft(poll)
+    delete_voters(poll)
+    log_action(poll.organisation_id, actor, "roll_cleared", _("Emptied the roll of “%s”.") % poll.title, poll.pk)
+
+
+def delete_voters(poll: Poll) -> None:
+    poll.voters.only("pk", "poll").delete()
+
+
+def end_credentials(voter: Voter, **changes: bool) -> None:
+    # The UPDATE comes first: it waits for a worker that is making this voter a link, which is then deleted too.
+    Voter.objects.filter(pk=voter.pk).update(**changes)
+    Credential.objects.filter(voter=voter).delete()
+
+
+def log_roll(poll: Poll, actor: User | None, code: str, message: str, voters: Sequence[Voter]) -> None:
+    """Voters are named by number, so that the log keeps no address when the roll is erased."""
+    facts = {"first": voters[0].number, "last": voters[-1].number, "voters": len(voters), "title": poll.title}
+    log_action(poll.organisation_id, actor, code, message % facts, poll.pk)
+
+
+def _lock_draft(poll: Poll) -> None:
+    lock_roll(poll)
+    if poll.state != State.DRAFT:
+        raise Conflict("frozen", _("Nobody can be taken off the roll once the poll has opened. Revoke their links."))
+
+
+def _duplicate(entry: Entry, reason: str, weight: float) -> Fault:
+    if entry.weight != weight:
+        reason += " " + _("The weight stays %s.") % f"{weight:g}"
+    return Fault(entry.line, entry.email, reason)
