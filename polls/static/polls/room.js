@@ -1,0 +1,2 @@
+"use strict";
+document.querySelector("[data-full-screen]").addEventListener("click", () => document.documentElement.requestFullscreen());

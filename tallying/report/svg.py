@@ -1,0 +1,80 @@
+"""SVG elements. Presentation attributes give a download its colours; in a page, the classes let CSS replace them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from html import escape
+from typing import NamedTuple
+
+from django.utils.safestring import SafeString
+
+from tallying.report.wording import isolated
+
+INK, MUTED, PAPER, TRACK = "#17282a", "#526163", "#ffffff", "#eeebe2"
+# Blue against orange stays distinct under the common kinds of colour blindness.
+TONES = {"lead": "#0072b2", "rest": "#8196a0", "against": "#d98a00", "track": TRACK, "ink": INK}
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+class Canvas(NamedTuple):
+    width: float
+    height: float
+    content: SafeString
+
+
+def tag(name: str, *children: str, **attributes: str | float) -> SafeString:
+    """Children are escaped unless they are elements. Write `class_` for class, and `_` for a hyphen."""
+    written = "".join(
+        f' {key.rstrip("_").replace("_", "-")}="{_escaped(value) if isinstance(value, str) else round(value, 2)}"'
+        for key, value in attributes.items()
+    )
+    return SafeString(f"<{name}{written}>{join(children)}</{name}>")
+
+
+def join(children: Iterable[str]) -> SafeString:
+    return SafeString("".join(child if isinstance(child, SafeString) else _escaped(child) for child in children))
+
+
+def shape(name: str, tone: str, **attributes: str | float) -> SafeString:
+    return tag(name, fill=TONES[tone], class_=f"fill-{tone}", **attributes)
+
+
+def stroke(name: str, tone: str, **attributes: str | float) -> SafeString:
+    return tag(name, fill="none", stroke=TONES[tone], class_=f"stroke-{tone}", **attributes)
+
+
+def text(content: str, x: str | float, y: float, size: int = 14, **attributes: str | float) -> SafeString:
+    return tag("text", isolated(content), x=x, y=y, font_size=size, fill="currentColor", **attributes)
+
+
+def across(fraction: float) -> str:
+    """A share of the width, so that a drawing stretches and its text does not."""
+    return f"{round(fraction * 100, 2):g}%"
+
+
+def wrap(content: str, width: float, size: int, most_lines: int) -> list[str]:
+    """Lines that fit the width. SVG cannot wrap text, and textwrap takes all letters to be equally wide."""
+    lines, used = [""], 0.0
+    for letter in " ".join(content.split()):
+        if (step := _advance(letter) * size) and used + step > width:
+            if len(lines) == most_lines:
+                return [*lines[:-1], lines[-1][:-1].rstrip() + "…"]
+            kept, space, moved = (lines[-1] + letter).rpartition(" ")
+            lines[-1:] = [kept, moved] if space else [lines[-1], letter]
+            used = sum(map(_advance, lines[-1])) * size
+        else:
+            lines[-1], used = lines[-1] + letter, used + step
+    return lines
+
+
+def _advance(letter: str) -> float:
+    """A generous guess at a letter's width, in ems."""
+    if unicodedata.category(letter) in ("Mn", "Me", "Cf"):
+        return 0
+    if letter in "mwMW" or unicodedata.east_asian_width(letter) in "WF":
+        return 1
+    return 0.34 if letter in " .,:;'!|iljtfr" else 0.72 if letter.isupper() else 0.6 if letter.isascii() else 0.66
+
+
+def _escaped(content: str) -> str:
+    return escape(NOT_IN_XML.sub("", content))
