@@ -1,0 +1,119 @@
+"""A visit to the ballot page. The receipt and a roll's code travel in the form, never in an address or a session."""
+
+import logging
+
+from django.db import OperationalError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path, reverse
+from django.utils.cache import add_never_cache_headers
+from django.utils.translation import gettext as _
+from django.views.decorators.debug import sensitive_post_parameters
+
+from polls.access import linked_poll, require_visible_results
+from polls.kinds import kind_of
+from polls.models import Access, Poll, Visibility
+from polls.pages.ballot.cookies import keep_receipt, kept_receipt, mark_as_voted
+from polls.pages.ballot.paper import Paper
+from polls.receipts import RECEIPT, new_receipt, tracker_of
+from polls.refusals import Conflict, Forbidden, Refusal
+from polls.roll import identify
+from polls.voting import cast_ballot
+from tallying import box
+
+logger = logging.getLogger(__name__)
+
+
+@sensitive_post_parameters()
+def vote(request: HttpRequest, poll_id: str) -> HttpResponse:
+    return ballot_page(request, linked_poll(poll_id), request.POST.get("code"))
+
+
+def ballot_page(request: HttpRequest, poll: Poll, code: str | None = None) -> HttpResponse:
+    """The ballot, its confirmation, or why there is none. Only a POST of the ballot's own form casts."""
+    if own_page := kind_of(poll).pages.get("vote"):
+        return redirect(own_page, poll.pk)
+    if poll.access == Access.LINK or code:
+        response = Visit(request, poll, code).respond()
+    elif poll.box.takes_ballots:
+        response = redirect("enter_code", poll.pk)
+    else:
+        response = _not_open(request, poll)
+    add_never_cache_headers(response)
+    # A personal link has the code in its path. With no referrer at all, browsers would fail the CSRF check.
+    response["Referrer-Policy"] = "strict-origin"
+    return response
+
+
+class Visit:
+    def __init__(self, request: HttpRequest, poll: Poll, code: str | None) -> None:
+        self.request, self.poll = request, poll
+        self.on_roll = poll.access == Access.ROLL
+        self.code = code if self.on_roll else None
+        self.voter = identify(poll, self.code)
+        posted = request.POST.get("receipt", "").strip()
+        brought = ("" if self.on_roll else kept_receipt(request)) or (posted if RECEIPT.fullmatch(posted) else "")
+        self.receipt = brought or new_receipt()
+        self.tracker = tracker_of(poll.pk, self.voter.id, self.receipt)
+        self.holds_ballot = bool(brought) and box.holds(poll.box, self.tracker)
+        self.may_change = poll.allow_changes and poll.box.takes_ballots
+
+    def respond(self) -> HttpResponse:
+        response = self._cast() if self.request.POST.get("step") == "cast" else self._show()
+        if not self.on_roll:
+            keep_receipt(response, self.poll, self.receipt)
+        elif (self.holds_ballot or self.voter.has_voted) and self.poll.results == Visibility.AFTER_VOTE:
+            mark_as_voted(response, self.poll)
+        return response
+
+    def _show(self) -> HttpResponse:
+        changing = self.request.POST.get("step") == "change"
+        if self.holds_ballot and not (changing and self.may_change):
+            return self._confirmation(changed="changed" in self.request.GET)
+        if self.voter.has_voted and not self.holds_ballot:
+            fault = _("That is not the receipt of your ballot. Check it and try again.") if changing else ""
+            return self._page("already", {"fault": fault}, 400 if changing else 200)
+        if not self.poll.box.takes_ballots:
+            return _not_open(self.request, self.poll)
+        return self._page("ballot", {"paper": Paper(self.poll, self.code or self.receipt, {})})
+
+    def _cast(self) -> HttpResponse:
+        paper = Paper(self.poll, self.code or self.receipt, self.request.POST)
+        try:
+            cast = cast_ballot(self.poll, {"answers": paper.answers(), "receipt": self.receipt}, self.code)
+        except Refusal as refusal:
+            if isinstance(refusal, Conflict) and self.voter.has_voted and not self.holds_ballot:
+                return self._page("already", {"refusal": refusal}, refusal.status)
+            return self._page("ballot", {"paper": paper, "fault": refusal.detail}, refusal.status)
+        except OperationalError:
+            logger.exception("A ballot could not be stored")
+            fault = _("The server is busy. Your answers are kept below: submit them again.")
+            return self._page("ballot", {"paper": paper, "fault": fault}, 503)
+        self.holds_ballot, changed = True, cast.stored is box.Stored.CHANGED
+        if self.on_roll:
+            # Nothing may carry the receipt across a redirect. A reload posts the same ballot, which changes nothing.
+            return self._confirmation(changed=changed)
+        return redirect(reverse("vote", args=[self.poll.pk]) + ("?changed" if changed else ""))
+
+    def _confirmation(self, *, changed: bool) -> HttpResponse:
+        return self._page("confirmation", {"changed": changed})
+
+    def _page(self, name: str, context: dict[str, object], status: int = 200) -> HttpResponse:
+        shared = {"poll": self.poll, "visit": self, "results_hidden": _why_hidden(self.poll, has_voted=True)}
+        return render(self.request, f"polls/ballot/{name}.html", shared | context, status=status)
+
+
+def _not_open(request: HttpRequest, poll: Poll) -> HttpResponse:
+    context = {"poll": poll, "results_hidden": _why_hidden(poll, has_voted=False)}
+    return render(request, "polls/ballot/not_open.html", context)
+
+
+def _why_hidden(poll: Poll, *, has_voted: bool) -> str:
+    try:
+        require_visible_results(poll, on_team=False, has_voted=has_voted)
+    except Forbidden as refusal:
+        return refusal.detail
+    return ""
+
+
+urlpatterns = [path("p/<slug:poll_id>/", vote, name="vote")]
