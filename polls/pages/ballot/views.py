@@ -16,7 +16,7 @@ from polls.models import Access, Poll, Visibility
 from polls.pages.ballot.cookies import keep_receipt, kept_receipt, mark_as_voted
 from polls.pages.ballot.paper import Paper
 from polls.receipts import RECEIPT, new_receipt, tracker_of
-from polls.refusals import Conflict, Forbidden, Refusal
+from polls.refusals import Conflict, Forbidden, Invalid
 from polls.roll import identify
 from polls.voting import cast_ballot
 from tallying import box
@@ -81,8 +81,8 @@ class Visit:
         paper = Paper(self.poll, self.code or self.receipt, self.request.POST)
         try:
             cast = cast_ballot(self.poll, {"answers": paper.answers(), "receipt": self.receipt}, self.code)
-        except Refusal as refusal:
-            if isinstance(refusal, Conflict) and self.voter.has_voted and not self.holds_ballot:
+        except (Conflict, Invalid) as refusal:
+            if refusal.code == "already_voted":
                 return self._page("already", {"refusal": refusal}, refusal.status)
             return self._page("ballot", {"paper": paper, "fault": refusal.detail}, refusal.status)
         except OperationalError:

@@ -14,6 +14,12 @@ document.documentElement.classList.add("js");
     }
   }
 
+  function chooseOwnZone() {
+    const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+    const option = document.querySelector(`[data-own-zone] option[value="${zone}"]`);
+    if (option) option.selected = true;
+  }
+
   // Browsers offer navigator.clipboard only over HTTPS, and a server on a local network has none.
   function copy(button) {
     const field = document.getElementById(button.dataset.copy);
@@ -26,6 +32,7 @@ document.documentElement.classList.add("js");
   }
 
   document.addEventListener("DOMContentLoaded", showLocalTimes);
+  document.addEventListener("DOMContentLoaded", chooseOwnZone);
   document.addEventListener("htmx:afterSwap", showLocalTimes);
   document.addEventListener("click", ({ target }) => {
     const button = target.closest("[data-copy]");

@@ -1,0 +1,63 @@
+"""What the method registry offers an organiser who is writing a ranked question."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from django import forms
+from django.utils.html import format_html
+from django.utils.text import capfirst
+from django.utils.translation import gettext as _
+
+from polls.questions import DERIVED_SETTINGS
+from tallying.engine import CountError
+from tallying.engine.registry import Method, all_methods
+from tallying.engine.settings import Setting
+
+
+@cache
+def offered_methods() -> list[Method]:
+    """Those that need no budget and no workers."""
+    offered = [method for method in all_methods() if method.reads != "election" and _takes_plain_rankings(method)]
+    return sorted(offered, key=lambda method: method.title)
+
+
+def described(method: Method) -> str:
+    return format_html('<span>{} <span class="helptext">{}</span></span>', method.title, method.summary)
+
+
+def setting_fields() -> dict[str, forms.Field]:
+    """Methods that have a setting of the same name share its value."""
+    users: dict[str, list[tuple[Method, Setting]]] = {}
+    for method in offered_methods():
+        for setting in method.settings:
+            # A list, such as a tournament's fixtures, belongs to another kind of poll.
+            if setting.name not in DERIVED_SETTINGS and setting.default != ():
+                users.setdefault(setting.name, []).append((method, setting))
+    return {name: _field(found[0][1], [method for method, _setting in found]) for name, found in users.items()}
+
+
+def as_text(value: Any) -> str:
+    """As `Setting.read` takes it back."""
+    return ",".join(f"{key}:{each}" for key, each in value.items()) if isinstance(value, Mapping) else str(value)
+
+
+def _field(setting: Setting, methods: list[Method]) -> forms.Field:
+    titles = ", ".join(method.title for method in methods)
+    options: dict[str, Any] = {
+        "label": capfirst(setting.name.replace("_", " ")),
+        "help_text": _("%(help)s For: %(methods)s.") % {"help": setting.help, "methods": titles},
+        "required": False,
+    }
+    if setting.choices:
+        usual = ("", _("As usual (%s)") % setting.default)
+        return forms.ChoiceField(choices=[usual, *((choice, choice) for choice in setting.choices)], **options)
+    return forms.CharField(widget=forms.TextInput({"placeholder": setting.default or ""}), **options)
+
+
+def _takes_plain_rankings(method: Method) -> bool:
+    try:
+        method.prepare(["a", "b"], "ranking", {})
+    except CountError:
+        return False
+    return True
