@@ -11,10 +11,12 @@ from django.utils.translation import gettext as _
 
 from accounts.audit import log_action
 from accounts.models import Organisation, User
+from polls.history import note_deadline
 from polls.kinds import all_kinds, kind_of
 from polls.models import Access, Poll, Visibility
 from polls.questions import build_questions, check_fields, describe_question, save_questions
 from polls.refusals import Conflict, Invalid
+from polls.roll.rules import check_weights
 from tallying.box import lock_box
 from tallying.engine.document import Json
 from tallying.models import Box, State
@@ -66,6 +68,8 @@ def update_poll(poll: Poll, actor: User | None, fields: Mapping[str, Any]) -> No
         _set_questions(poll, changes.get("questions", before["questions"]))
     elif poll.state != State.CLOSED and changes.keys() & {"title", "setup"}:
         kind_of(poll).lay_out(poll)
+    if "closes_at" in changes and poll.state == State.OPEN:
+        note_deadline(poll)
     message = _("Changed %(fields)s of “%(title)s”.") % {"fields": ", ".join(sorted(changes)), "title": poll.title}
     log_action(poll.organisation_id, actor, "changed", message, poll.pk)
 
@@ -112,6 +116,7 @@ def _apply(poll: Poll, fields: Mapping[str, Any]) -> None:
     ):
         raise Invalid("invalid", _("The closing time must be in the future, and after the opening time."))
     kind_of(poll).complete_poll(poll)
+    check_weights(poll)
     poll.box.save(update_fields=BOX_FIELDS)
     poll.save()
 
@@ -125,7 +130,7 @@ def _check_changeable(poll: Poll, changes: Mapping[str, Any]) -> None:
     if poll.state == State.DRAFT:
         frozen = changes.keys() & {"questions", "kind", "currency", "secret", "access"} if poll.box.ballots else set()
         reason = _("%s cannot change, as ballots have been imported.")
-    elif poll.state == State.OPEN:
+    elif poll.box.takes_ballots:
         frozen = changes.keys() - CHANGEABLE_AFTER_OPENING
         reason = _("%s cannot change once the poll has opened.")
     else:

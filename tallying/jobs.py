@@ -21,6 +21,10 @@ def count_job(result: Result, box: Box) -> tuple[Json, bytes | None]:
         return _count_totals(result, box, methods)
     (method,) = methods
     election = read_election(box)
+    if box.state == State.CLOSED and method.reads == "profile":
+        # These are the rows of the published record, so a seeded sampler repeats itself there.
+        merged = [replace(question, profile=question.profile.merged()) for question in election.questions]
+        election = replace(election, questions=merged)
     totals = [] if method.reads == "election" else _totals_of(election)
     # The final result must equal an offline recount, so it starts from nothing.
     previous = result.counted["methods"][method.name] if result.counted and box.state != State.CLOSED else None

@@ -9,6 +9,7 @@ from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from polls.refusals import as_refusal
+from polls.roll.guessing import throttled
 
 
 class ErrorSerializer(serializers.Serializer):
@@ -23,6 +24,7 @@ def errors(*statuses: int) -> dict[Any, Any]:
 
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     if refusal := as_refusal(error):
+        refusal = throttled(refusal, context["request"].META["REMOTE_ADDR"])
         headers = {"WWW-Authenticate": "Voter"} if refusal.status == 401 else None
         return Response({"code": refusal.code, "detail": refusal.detail}, refusal.status, headers=headers)
     response = exception_handler(error, context)

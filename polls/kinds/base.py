@@ -43,7 +43,7 @@ class Kind:
         """Raises a Refusal if this kind cannot run the question."""
 
     def default_methods(self, question: Question, options: Sequence[Option], settings: Json) -> list[str]:
-        return default_methods(question.shape, settings)
+        return default_methods(question.shape, len(options), settings)
 
     def count_settings(self, poll: Poll) -> Json:
         """Settings for the methods, beyond those of the questions."""
@@ -54,6 +54,9 @@ class Kind:
 
     def on_open(self, poll: Poll) -> None:
         """Runs in the transaction that opens the poll, and may refuse."""
+
+    def erase(self, poll: Poll) -> None:
+        """Removes the personal data that only this kind keeps. The poll is closed, and its result must stand."""
 
     def present(self, poll: Poll, document: Json, *, for_team: bool) -> Json:
         """The result document as this reader may see it."""

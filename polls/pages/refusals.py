@@ -5,6 +5,7 @@ from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
 from polls.refusals import as_refusal
+from polls.roll.guessing import throttled
 
 
 class RefusalMiddleware(MiddlewareMixin):
@@ -12,6 +13,7 @@ class RefusalMiddleware(MiddlewareMixin):
         refusal = as_refusal(error)
         if refusal is None:
             return None
+        refusal = throttled(refusal, request.META["REMOTE_ADDR"])
         # A browser answers 401 with a password dialogue or an error of its own.
         return render(
             request, "refusal.html", {"refusal": refusal}, status=403 if refusal.status == 401 else refusal.status

@@ -18,12 +18,13 @@ from tallying.engine.totals import MAX_OPTIONS_IN_GRIDS, Totals
 Json = dict[str, Any]
 
 
-def default_methods(shape: Shape, settings: Mapping[str, Any], *, by_workers: bool = False) -> list[str]:
+def default_methods(shape: Shape, options: int, settings: Mapping[str, Any], *, by_workers: bool = False) -> list[str]:
     """The official method for such a question, then those that stand beside it."""
     if settings.get("costs"):
         return ["equal-shares", "greedy"]
     if settings.get("budget") is not None:
-        return ["markov", "fair-shares", "share-intervals"]
+        with_intervals = options <= get_method("share-intervals").max_options
+        return ["markov", "fair-shares"] + ["share-intervals"] * with_intervals
     if shape == "ratings":
         return ["bayesian-average"]
     if by_workers:
@@ -38,7 +39,9 @@ def default_methods(shape: Shape, settings: Mapping[str, Any], *, by_workers: bo
 def methods_of(question: Question) -> Sequence[str]:
     profile = question.profile
     by_workers = profile.voters is not None and bool(profile.subset.all())
-    return question.methods or default_methods(profile.shape, question.settings, by_workers=by_workers)
+    return question.methods or default_methods(
+        profile.shape, len(profile.options), question.settings, by_workers=by_workers
+    )
 
 
 def result_document(election: Election, lot: str = DEFAULT_SEED) -> Json:

@@ -42,7 +42,13 @@ def _index_strict_rankings(
     keys = list(dict.fromkeys(chain.from_iterable(rankings)) if options is None else options)
     index = {key: position for position, key in enumerate(keys) if not isinstance(key, tuple | frozenset)}
     lengths = np.fromiter(map(len, rankings), np.int64, len(rankings))
-    items = np.fromiter(map(index.__getitem__, chain.from_iterable(rankings)), np.int32, lengths.sum())
+    if len(keys) > 256:
+        items = np.fromiter(map(index.__getitem__, chain.from_iterable(rankings)), np.int32, lengths.sum())
+    else:
+        # Python packs short lists into bytes faster than numpy takes their items one by one.
+        runs = (rankings[first : first + 1_000] for first in range(0, len(rankings), 1_000))
+        packed = b"".join(bytearray([index[key] for ranking in run for key in ranking]) for run in runs)
+        items = np.frombuffer(packed, np.uint8)
     return keys, lengths, items, np.arange(len(items), dtype=np.int32)
 
 
