@@ -20,11 +20,10 @@ QUICK_SECONDS = 0.5
 
 
 def settings_for(name, options):
-    """What a method cannot do without: seats to fill, or projects to fund."""
-    declared = {setting.name for setting in get_method(name).settings}
-    if "costs" in declared:
-        return {"budget": 500_000, "costs": {key: 50_000 + 10_000 * index for index, key in enumerate(options)}}
-    return {"seats": 4} if "seats" in declared else {}
+    """Seats to fill, a sum to share and projects to fund, for the methods that take them."""
+    costs = {key: 50_000 + 10_000 * index for index, key in enumerate(options)}
+    offered = {"seats": 4, "budget": 500_000, "costs": costs}
+    return {setting.name: offered[setting.name] for setting in get_method(name).settings if setting.name in offered}
 
 
 def seconds_to_count(profile, name):

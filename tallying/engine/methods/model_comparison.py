@@ -45,11 +45,11 @@ def run(profile: Profile, context: Context) -> Outcome:
 def _figures(model: Assessment, best: Assessment, ballots: float) -> dict[str, Any]:
     """`differences` are this model's figures minus the best model's, each with its standard error."""
     fit, held_out = model.seen.minus(best.seen), model.held_out.minus(best.held_out)
-    figures: dict[str, Any] = {"parameters": model.parameters, "log_likelihood": model.seen.total}
+    figures: dict[str, Any] = {"parameters": model.fitted.parameters, "log_likelihood": model.seen.total}
     differences = {"log_likelihood": fit._asdict()}
     for name, price in (("aic", 2), ("bic", math.log(ballots))):
-        figures[name] = price * model.parameters - 2 * model.seen.total
-        extra = price * (model.parameters - best.parameters)
+        figures[name] = price * model.fitted.parameters - 2 * model.seen.total
+        extra = price * (model.fitted.parameters - best.fitted.parameters)
         differences[name] = {"value": extra - 2 * fit.value, "error": 2 * fit.error}
     differences["held_out_log_likelihood"] = held_out._asdict()
     return figures | {"held_out_log_likelihood": model.held_out.total, "differences": differences}
@@ -72,9 +72,12 @@ def _caveats(profile: Profile, used: Profile, assessed: dict[str, Assessment]) -
         )
     if "mallows" not in assessed:
         notes.append(Note("model-left-out", f"Mallows is left out: it takes at most {lattice.MAX_OPTIONS} options."))
-    if limited := [f"“{MODELS[name].title}”" for name, each in assessed.items() if not each.finite]:
+    if limited := [f"“{MODELS[name].title}”" for name, each in assessed.items() if not each.fitted.finite]:
         message = f"These ballots give no finite best fit for {' or '.join(limited)}, so a fit near the limit is used."
         notes.append(Note("no-finite-mle", message))
+    if stopped := [f"“{MODELS[name].title}”" for name, each in assessed.items() if not each.fitted.converged]:
+        message = f"Fitting stopped early for {' and '.join(stopped)}, so the best fit may be better than shown."
+        notes.append(Note("not-converged", message))
     return notes
 
 

@@ -15,9 +15,11 @@ from tallying.engine.profile import Profile
 from tallying.engine.totals import Totals
 
 FOLDS = 5
-# A fit costs by the entries of distinct ballots. Past this many, a sample stands for the ballots.
-MAX_ENTRIES = 12_000
+# A fit costs by the entries of distinct ballots times the options. Past this, a sample stands for the ballots.
+MAX_WORK = 80_000
 MAX_BALLOTS = 10**8
+# Rarely ranked options leave a normal model a long, nearly flat ridge, which is not worth following to its end.
+MOST_STEPS = 80
 
 
 class Fitted(Protocol):
@@ -26,6 +28,9 @@ class Fitted(Protocol):
 
     @property
     def finite(self) -> bool: ...
+
+    @property
+    def converged(self) -> bool: ...
 
     def log_likelihoods(self, profile: Profile) -> Floats: ...
 
@@ -42,12 +47,12 @@ MODELS = {
     ),
     "normal-equal": Model(
         "Normal, equal variances",
-        partial(thurstone.fit_mle, variances="equal"),
+        partial(thurstone.fit_mle, variances="equal", most_steps=MOST_STEPS),
         "opinions scatter about each option's mean, equally widely for all",
     ),
     "normal-free": Model(
         "Normal, free variances",
-        partial(thurstone.fit_mle, variances="free"),
+        partial(thurstone.fit_mle, variances="free", most_steps=MOST_STEPS),
         "some options divide the voters more than others",
     ),
     "mallows": Model("Mallows", mallows.fit_mle, "voters make slips around one shared order"),
@@ -84,8 +89,7 @@ class Scores:
 
 
 class Assessment(NamedTuple):
-    parameters: int
-    finite: bool
+    fitted: Fitted
     seen: Scores
     held_out: Scores
 
@@ -96,11 +100,12 @@ def comparable(profile: Profile) -> Profile:
     options = [key for _, key in sorted(zip(wins.round(6), profile.options, strict=True))]
     cast = profile.take(np.flatnonzero(profile.ranked_lengths))
     merged = replace(cast, values=None).select(options).merged()
-    if merged.lengths.sum() <= MAX_ENTRIES and merged.ballots <= MAX_BALLOTS:
+    entries = MAX_WORK / len(options)
+    if merged.lengths.sum() <= entries and merged.ballots <= MAX_BALLOTS:
         return merged
     size = MAX_BALLOTS
-    if merged.lengths.sum() > MAX_ENTRIES:
-        size = int(MAX_ENTRIES / np.average(merged.lengths, weights=merged.counts))
+    if merged.lengths.sum() > entries:
+        size = int(entries / np.average(merged.lengths, weights=merged.counts))
     # Evenly spaced ballots: none is taken twice, and the sample keeps the mix of the whole.
     passed = np.floor(merged.counts.cumsum() * (size / merged.ballots) + 0.5).astype(np.int64)
     return _with_counts(merged, np.diff(passed, prepend=0))
@@ -115,7 +120,7 @@ def assess(model: Model, profile: Profile) -> Assessment:
         folds.append((logs, held[held > 0], says[held > 0]))
     held_out = Scores(*(np.concatenate(column) for column in zip(*folds, strict=True)))
     seen = Scores(fitted.log_likelihoods(profile), profile.counts, says)
-    return Assessment(fitted.parameters, fitted.finite, seen, held_out)
+    return Assessment(fitted, seen, held_out)
 
 
 def best_of(assessed: dict[str, Assessment]) -> str:

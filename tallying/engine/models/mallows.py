@@ -67,6 +67,7 @@ class Fit:
     above: Floats
     rate: float
     finite: bool
+    converged: bool = True
     parameters: int = 1  # the order is discrete, so enough ballots find it exactly and it costs no fit
 
     def log_likelihoods(self, profile: Profile) -> Floats:

@@ -71,7 +71,7 @@ def test_the_standard_error_is_that_of_a_paired_sum():
 
 
 def test_a_sample_stands_for_many_ballots_whatever_their_order(monkeypatch):
-    monkeypatch.setattr(comparison, "MAX_ENTRIES", 200)
+    monkeypatch.setattr(comparison, "MAX_WORK", 1000)
     rankings = mallows.sample(range(5), 0.7, 900, np.random.default_rng(0))
     outcome = compare(Profile.from_rankings(rankings))
     assert outcome.details["ballots_compared"] == 40
