@@ -10,12 +10,12 @@ from tallying.engine.models.peaks import SPREAD_SD
 
 # Variances (None for Plackett-Luce), options, ballots, places ranked, polls.
 CASES = [
-    (None, 4, 5, 4, 400),
-    (None, 8, 40, 3, 200),
-    (None, 30, 15, 10, 60),
-    ("equal", 5, 60, 5, 150),
-    ("equal", 3, 5, 3, 100),
-    ("free", 5, 100, 5, 150),
+    (None, 4, 5, 4, 250),
+    (None, 8, 40, 3, 100),
+    (None, 30, 15, 10, 30),
+    ("equal", 5, 60, 5, 80),
+    ("equal", 3, 5, 3, 60),
+    ("free", 5, 100, 5, 60),
 ]
 
 

@@ -162,9 +162,10 @@ class _Grid:
 
     def __init__(self, means: Vector, sds: Vector, spacing: float, most_nodes: int) -> None:
         high, low = (means + REACH * sds).max(axis=0), (means - REACH * sds).min(axis=0)
-        wanted = np.median((high - low) / (spacing * np.minimum(2 * sds.min(axis=0), np.median(sds, axis=0))))
-        steps = 2 * math.ceil(min(wanted, most_nodes) / 2)
-        self.sds, gaps = sds, (high - low) / steps
+        # The gap follows the parameters smoothly. Were it to jump with the number of nodes, a climb could not end.
+        gaps = spacing * np.minimum(2 * sds.min(axis=0), np.median(sds, axis=0))
+        steps = 2 * math.ceil(min(np.median((high - low) / gaps) + 1, most_nodes) / 2)
+        self.sds, gaps = sds, np.maximum(gaps, (high - low) / steps)
         # The limits are met only by a sampler's wildest proposals, which must come out unlikely and not as NaN.
         utilities = high - np.arange(steps + 1)[:, None] * gaps
         self.scores = np.clip((utilities - means[:, None]) / sds[:, None], -1e3, 1e3)
