@@ -35,7 +35,8 @@ BOOKKEEPING = re.compile(
 # Usually bookkeeping too, but any of these could be an option's name.
 EVERYDAY = re.compile(
     r"(.* )?(time|date|name|e ?mail|address|comments?|remarks?|feedback|notes?|code|language|status)"
-    r"|progress|duration|finished|age|year|total( .*)?|sum|gender|region|location|custom data \d+|token|submitted|date .*|(start|submit)date"
+    r"|progress|duration|finished|age|year|total( .*)?|sum|gender|region|location"
+    r"|custom data \d+|token|submitted|date .*|(start|submit)date"
 )
 ORDINAL = rf"(?:\d{{1,4}}(?:st|nd|rd|th|\.)|{'|'.join(ORDINALS)})"
 PLACE = re.compile(

@@ -174,6 +174,13 @@ def test_a_format_that_would_lose_something_refuses_before_any_byte(election, fo
         write(election, format)
 
 
+@pytest.mark.parametrize("format", writable_formats(), ids=lambda format: format.name)
+def test_a_poll_with_no_ballots_keeps_its_options(format):
+    election = single(profile(options="AB"), budget="1", costs={"A": "1", "B": "1"})
+    again = read(written(election, format.name), f"a.{format.extension}").election
+    assert (again.ballots, again.questions[0].profile.options) == (0, ("A", "B"))
+
+
 def test_the_export_keeps_the_order_shown_apart_from_the_answer():
     cast = Profile.from_ballots([Ballot([[2], [0], [1]], shown=[0, 1, 2], voter="w")], "pqr")
     (row,) = csv.DictReader(io.StringIO(written(single(cast), "csv").decode("utf-8-sig")))
