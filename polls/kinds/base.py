@@ -43,7 +43,7 @@ class Kind:
         """Raises a Refusal if this kind cannot run the question."""
 
     def default_methods(self, question: Question, options: Sequence[Option], settings: Json) -> list[str]:
-        return default_methods(question.shape, len(options), settings)
+        return default_methods(question.shape, settings, len(options))
 
     def count_settings(self, poll: Poll) -> Json:
         """Settings for the methods, beyond those of the questions."""

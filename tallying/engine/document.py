@@ -18,7 +18,9 @@ from tallying.engine.totals import MAX_OPTIONS_IN_GRIDS, Totals
 Json = dict[str, Any]
 
 
-def default_methods(shape: Shape, options: int, settings: Mapping[str, Any], *, by_workers: bool = False) -> list[str]:
+def default_methods(
+    shape: Shape, settings: Mapping[str, Any], options: int = 2, *, by_workers: bool = False
+) -> list[str]:
     """The official method for such a question, then those that stand beside it."""
     if settings.get("costs"):
         return ["equal-shares", "greedy"]
@@ -40,7 +42,7 @@ def methods_of(question: Question) -> Sequence[str]:
     profile = question.profile
     by_workers = profile.voters is not None and bool(profile.subset.all())
     return question.methods or default_methods(
-        profile.shape, len(profile.options), question.settings, by_workers=by_workers
+        profile.shape, question.settings, len(profile.options), by_workers=by_workers
     )
 
 
