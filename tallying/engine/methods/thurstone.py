@@ -3,6 +3,7 @@
 from typing import Any
 
 from tallying.engine.models.estimates import SETTINGS, Scale, estimate_by, predict
+from tallying.engine.models.likeness import SAME_UTILITY, evened, labels
 from tallying.engine.models.observations import Observations
 from tallying.engine.models.thurstone import MODELS, affordable
 from tallying.engine.outcome import Column, Note, Outcome, Table
@@ -26,11 +27,9 @@ def run(profile: Profile, context: Context, variances: str, **settings: Any) -> 
         message = "There are too many different ballots to integrate them all, so this rests on a sample of them."
         outcome.notes.append(Note("sampled-ballots", message))
     if variances == "free":
-        points = posterior.draws.points if posterior else point[:, None]
-        sds = model.sds(points).mean(axis=1)
-        _add_sds(
-            outcome, dict(zip(observed.options, (posterior.evened(sds) if posterior else sds).tolist(), strict=True))
-        )
+        sds = model.sds(posterior.draws.points if posterior else point[:, None]).mean(axis=1)
+        alike = posterior.likeness.alike if posterior else labels(sds, SAME_UTILITY)
+        _add_sds(outcome, dict(zip(observed.options, evened(sds, alike).tolist(), strict=True)))
     if posterior:
         predict(outcome, posterior)
     return outcome

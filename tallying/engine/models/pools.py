@@ -37,7 +37,7 @@ def pooled(rankings: Sequence[Rankings], options: int) -> tuple[Pools, list[Rank
     """Pools the rankings with no tie above last place, and returns the others."""
     chosen, choices, others = np.zeros(options), np.zeros(1 << options), []
     for part in rankings:
-        items, tiers, picked = (np.ascontiguousarray(each.T) for each in (part.items, part.tiers, part.placed))
+        items, tiers, picked = part.items.T.copy(), part.tiers.T.copy(), part.placed.T.copy()
         listed = tiers != PADDING
         tied = (picked[1:] & (tiers[1:] == tiers[:-1])).any(axis=0)
         if tied.any():

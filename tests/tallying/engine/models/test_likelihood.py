@@ -42,9 +42,10 @@ def somewhere(model, ballots):
 @pytest.mark.parametrize("model", MODELS)
 def test_gradients_match_finite_differences(model, size):
     fit = somewhere(model, mixed(size))
-    likelihood, nudges = fit.likelihood.refined(), 1e-5 * np.eye(len(fit.point))
+    likelihood, nudges = fit.likelihood, 1e-5 * np.eye(len(fit.point))
+    likelihood.fineness = 40  # a quadrature grid moves with the point, so differences also pick up its error
     up, down = (likelihood.evaluate(fit.point[:, None] + sign * nudges, gradient=False)[0] for sign in (1, -1))
-    assert likelihood.evaluate(fit.point[:, None])[1][:, 0] == pytest.approx((up - down) / 2e-5, rel=2e-5, abs=2e-6)
+    assert likelihood.evaluate(fit.point[:, None])[1][:, 0] == pytest.approx((up - down) / 2e-5, abs=2e-6)
 
 
 def test_the_restraint_on_variances_has_the_right_gradient():
