@@ -25,6 +25,9 @@
   }
 
   async function send() {
+    // Signing in from another tab replaces the token that this page was given.
+    const token = document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1];
+    if (token) form.elements.csrfmiddlewaretoken.value = token;
     const body = new URLSearchParams(new FormData(form));
     const response = await fetch(form.action, { method: "POST", body, signal: AbortSignal.timeout?.(PATIENCE) });
     if (response.ok) return showConfirmation(await response.text(), response.redirected ? response.url : location.href);
