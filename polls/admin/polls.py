@@ -84,7 +84,9 @@ class PollAdmin(ReadOnlyAdmin):
         context["counts"] = [(row, freshness(row)) for row in poll.box.results.defer("body", "totals").order_by("job")]
         context["may_run"] = self.has_run_permission(request)
         try:
-            context["report"] = Report(results_of(poll, on_team=True), poll.currency, page=request.GET.get("page"))
+            context["report"] = Report(
+                results_of(poll, on_team=True), currency=poll.currency, page=request.GET.get("page")
+            )
         except Refusal as refusal:
             context["hidden"] = refusal.detail
         return super().render_change_form(request, context, *args, **kwargs)
