@@ -136,14 +136,14 @@ def _build(poll: Poll, position: int, description: Mapping[str, Any], pictures: 
     question.budget = to_minor(description.get("budget"), poll.currency)
     check_fields(question, exclude=["poll"])
     options = [_option(question, *each, pictures) for each in enumerate(description.get("options", ()))]
-    _check_distinct(options)
+    _check_distinct(options, ("key", "label") if kind.distinct_labels else ("key",))
     _check_rules(question, len(options), kind.answers)
     kind.check_question(poll, question, options)
 
     chosen = list(description.get("methods") or ())
     usual = kind.default_methods(question, options, count_settings(poll, question, options))
     official = description.get("official") or (usual[0] if usual[0] in chosen or not chosen else chosen[0])
-    question.methods = list(dict.fromkeys([official, *(chosen or usual)]))
+    question.methods = list(dict.fromkeys([official, *(chosen or usual), *kind.needed_methods]))
     check_methods(poll, question, options)
     return question, options
 
@@ -170,10 +170,10 @@ def _option(question: Question, position: int, given: str | Mapping[str, Any], p
     return option
 
 
-def _check_distinct(options: Sequence[Option]) -> None:
+def _check_distinct(options: Sequence[Option], fields: Sequence[str]) -> None:
     if len(options) < 2:
         raise Invalid("too_few_options", _("Give at least two options."))
-    for field in ("key", "label"):
+    for field in fields:
         first: dict[str, Option] = {}
         for option in options:
             clash = first.setdefault(fold(getattr(option, field)), option)

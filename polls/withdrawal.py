@@ -12,6 +12,7 @@ from polls.refusals import Conflict, Missing
 from tallying.box import lock_box
 from tallying.engine import CountError
 from tallying.engine.registry import get_method
+from tallying.engine.settings import by_option
 from tallying.models import MIN_SECRET_BALLOTS, Layout, State
 from tallying.packing import standing_options
 
@@ -25,7 +26,7 @@ def withdraw_option(poll: Poll, actor: User | None, position: int, key: str) -> 
         raise Missing("unknown_option", _("The question has no such option."))
     if option.withdrawn:
         return
-    _check_moment(poll)
+    require_withdrawable(poll)
     question = option.question
     option.withdrawn = True
     option.save(update_fields=["withdrawn"])
@@ -38,7 +39,7 @@ def withdraw_option(poll: Poll, actor: User | None, position: int, key: str) -> 
     log_action(poll.organisation_id, actor, "withdrew", message, poll.pk)
 
 
-def _check_moment(poll: Poll) -> None:
+def require_withdrawable(poll: Poll) -> None:
     if poll.state == State.DRAFT and not poll.box.ballots:
         raise Conflict("not_open", _("This poll is a draft, so you can simply edit its options."))
     if poll.state != State.DRAFT and not poll.box.takes_ballots:
@@ -53,17 +54,22 @@ def _check_moment(poll: Poll) -> None:
 
 def _fit_question(question: Question, key: str) -> None:
     """Takes the option out of whatever else names or counts on it."""
-    standing = question.options.filter(withdrawn=False).count()
-    if standing < 2:
+    standing = list(question.options.filter(withdrawn=False).values_list("key", flat=True))
+    if len(standing) < 2:
         raise Conflict("too_few_options", _("A question needs two options to choose between."))
-    question.seats = min(question.seats, standing)
+    question.seats = min(question.seats, len(standing))
     question.gold = [kept for tier in question.gold if (kept := [each for each in tier if each != key])]
-    for setting in {setting for name in question.methods for setting in get_method(name).settings}:
-        by_option = setting.read(question.settings.get(setting.name))
-        if isinstance(by_option, dict) and key in by_option:
-            others = {each: value for each, value in by_option.items() if each != key}
-            question.settings[setting.name] = others if any(others.values()) else None
+    if question.settings.get("prior"):
+        question.settings["prior"] = _prior_without(key, by_option(float)(question.settings["prior"]), standing)
     question.save(update_fields=["seats", "gold", "settings"])
+
+
+def _prior_without(key: str, prior: dict[str, float], standing: list[str]) -> dict[str, float] | None:
+    """The others keep their odds against each other. Options that a prior leaves out share what it leaves of 1."""
+    unnamed = {key, *standing} - prior.keys()
+    leftover = max(1 - sum(prior.values()), 0) / max(len(unnamed), 1)
+    kept = {each: prior.get(each, leftover) for each in standing}
+    return kept if any(kept.values()) else None
 
 
 def _check_countable(poll: Poll, position: int) -> None:

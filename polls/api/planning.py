@@ -50,7 +50,7 @@ class PlanSerializer(serializers.Serializer):
 class Plan(APIView):
     @extend_schema(parameters=[PlanQuerySerializer], responses={200: PlanSerializer} | errors(400, 401, 429))
     def get(self, request: Request) -> Response:
-        """How many voters are needed: by the jury theorem for two options, and by a few seconds' simulation for more."""
+        """How many voters are needed: by the jury theorem for two options, and by simulation for more."""
         query = PlanQuerySerializer(data=request.query_params)
         query.is_valid(raise_exception=True)
         return Response(plan_poll(query.validated_data))

@@ -28,6 +28,8 @@ class Kind:
     max_questions = 50
     max_options = MAX_OPTIONS_ON_ONE_BALLOT  # in the whole poll
     aligned = True  # whether every ballot answers every question
+    distinct_labels = True  # whether two options that read the same are a mistake
+    needed_methods: tuple[str, ...] = ()  # counted even where a question names its own
     # URL names of the kind's own pages, where the common ones do not serve: "create", "manage", "vote".
     pages: Mapping[str, str] = {}
     # Templates that the common pages include: "manage", "results".

@@ -28,6 +28,7 @@ NAME_HEADING = re.compile(
 WEIGHT_HEADING = re.compile(r"((vote|voting|voter)[ _-]?)?weights?")
 # What mail programs and web pages leave around an address that is copied from them.
 NAMED_ADDRESS = re.compile(r"([^<>@]*)<([^<>]*)>")
+LISTED_ADDRESS = re.compile(r"[^<>@;]{0,200}<[^<>]{0,300}>|[^\s,;]+")
 INVISIBLE = re.compile("[\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
 CONTROLS = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
 
@@ -60,7 +61,7 @@ class Reading:
         elif not _is_address(email):
             self.refuse(line, text, _("This is not one e-mail address."))
         else:
-            name = name or (named[1].strip(' "') if named else "")
+            name = name or (named[1].strip(' ",') if named else "")
             self.entries.append(Entry(line, email, tidy(CONTROLS.sub(" ", name))[:200], weight))
 
     def refuse(self, line: int, text: str, reason: str) -> None:
@@ -100,7 +101,7 @@ def _read_file(data: bytes, name: str) -> Reading:
     addresses = Counter(column for row in rows for column, cell in enumerate(row.cells) if "@" in cell)
     if not addresses:
         raise Invalid("no_addresses", _("There is no e-mail address in this. Give one voter to a line."))
-    if max(len(rows) - 1, len(addresses)) > MAX_VOTERS:
+    if len(rows) > MAX_VOTERS + 1:
         raise TooLarge("too_many_voters", _("A roll can have at most %s voters.") % f"{MAX_VOTERS:,}")
     start = next(index for index, row in enumerate(rows) if "@" in "".join(row.cells))
     # From the bottom, as a title such as “Mailing list” may stand above the headings.
@@ -110,7 +111,7 @@ def _read_file(data: bytes, name: str) -> Reading:
             column for column in sorted(addresses) if ADDRESS_HEADING.fullmatch(fold(headings[column][:80]))
         ]:
             return _read_table(headings, rows[index + 1 :], max(columns, key=addresses.__getitem__))
-    return _read_list(rows[0]) if len(rows) == 1 and len(addresses) > 1 else _read_lines(rows)
+    return _read_list(rows[0]) if len(rows) == 1 and "".join(rows[0].cells).count("@") > 1 else _read_lines(rows)
 
 
 def _read_table(headings: Sequence[str], rows: Sequence[Row], address: int) -> Reading:
@@ -145,8 +146,8 @@ def _account(headings: Sequence[str], address: list[int], names: list[int], weig
 
 def _read_list(row: Row) -> Reading:
     reading = Reading()
-    for cell in filter(None, row.cells):
-        reading.add(row.line, cell)
+    for address in LISTED_ADDRESS.findall(", ".join(row.cells)):
+        reading.add(row.line, address)
     return reading
 
 

@@ -16,13 +16,21 @@ def require_roll(poll: Poll) -> None:
         raise Conflict("no_roll", _("Anyone with the link can vote in this poll, so it has no roll."))
 
 
+def roll_can_change(poll: Poll) -> bool:
+    return poll.state == State.DRAFT or poll.box.takes_ballots
+
+
+def require_changeable_roll(poll: Poll) -> None:
+    require_roll(poll)
+    if not roll_can_change(poll):
+        raise Conflict("closed", _("This poll has closed, so its roll cannot change."))
+
+
 def lock_roll(poll: Poll) -> None:
     """Keeps casts and other changes out until the caller's transaction ends. Refuses once voting is over."""
     lock_box(poll.box)
     poll.refresh_from_db(fields=["access"])
-    require_roll(poll)
-    if poll.state != State.DRAFT and not poll.box.takes_ballots:
-        raise Conflict("closed", _("This poll has closed, so its roll cannot change."))
+    require_changeable_roll(poll)
 
 
 def check_weights(poll: Poll) -> None:

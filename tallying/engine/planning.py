@@ -28,6 +28,8 @@ MAX_OPTIONS = 12
 MAX_SIMULATED_VOTERS = 5_000
 MIN_TRIALS = 20
 SECONDS = 5.0
+# Only the order is needed, so these are spared sampling their posterior.
+QUICKER = {"plackett-luce": {"estimate": "map"}, "thurstone": {"estimate": "map"}}
 
 SETTINGS = (
     Setting(
@@ -126,7 +128,7 @@ def _trials(
             for row, method in enumerate(methods):
                 if time.thread_time() > deadline:
                     return
-                ranking = count_question(method, totals, profile, {}, context).ranking
+                ranking = count_question(method, totals, profile, QUICKER.get(method.name, {}), context).ranking
                 tiers = [[int(key) for key in tier] for tier in ranking]
                 losses[row, column] = loss_of(tiers, settings["loss"], settings["top_k"])
         yield losses

@@ -5,20 +5,19 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('tallying', '0001_initial'),
+        ("tallying", "0001_initial"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='ballot',
-            name='cast_at',
+            model_name="ballot",
+            name="cast_at",
             field=models.DateTimeField(default=django.utils.timezone.now),
         ),
         migrations.AlterField(
-            model_name='result',
-            name='body',
+            model_name="result",
+            name="body",
             field=models.TextField(blank=True),
         ),
     ]

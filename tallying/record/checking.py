@@ -90,17 +90,24 @@ def _check_question(stated: Json, again: Json, *, same_software: bool) -> Iterat
         if name != "results" and (same_software or name in stated or name in ("options", "official", "pairwise")):
             yield from _differences(stated.get(name), again[name], 1e-12, name)
     for name, outcome in again["results"].items():
-        sampled = not get_method(name).quick and "intervals" in outcome
-        fields = [*FIGURES]
-        # Where a sampler finds two options level, their order is chance. Only the official one must repeat it.
-        if name == again["official"] or not sampled:
-            fields += DECISION
-        if same_software and not sampled:
-            fields += outcome
-        tolerance = SAMPLED_TOLERANCE if sampled else EXACT_TOLERANCE
         claimed = stated["results"].get(name, {})
+        sampled = not get_method(name).quick and "intervals" in outcome
+        fields = [*DECISION, *FIGURES, *(outcome if same_software and not sampled else ())]
+        if sampled and name != again["official"] and _only_reorders_level_options(claimed, outcome["scores"]):
+            fields = list(FIGURES)
+        tolerance = SAMPLED_TOLERANCE if sampled else EXACT_TOLERANCE
         for field in dict.fromkeys(fields):
             yield from _differences(claimed.get(field), outcome.get(field), tolerance, f"{name} {field}")
+
+
+def _only_reorders_level_options(claimed: Json, scores: Json) -> bool:
+    """Where a sampler finds options level, their order is chance. Only the official method must repeat it."""
+    try:
+        order = [key for tier in claimed["ranking"] for key in tier]
+        complete = sorted(order) == sorted(scores) and claimed["winners"] == claimed["ranking"][0]
+    except (LookupError, TypeError):
+        return False
+    return complete and _agree([scores[key] for key in order], sorted(scores.values(), reverse=True), SAMPLED_TOLERANCE)
 
 
 def _differences(stated: Any, again: Any, tolerance: float, what: str) -> Iterator[str]:

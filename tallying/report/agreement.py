@@ -35,8 +35,7 @@ def agreement_sentences(reading: Reading, rivals: list[Counted]) -> list[str]:
     for each in rivals:
         camps.setdefault(tuple(sorted(each.winners)), []).append(each.method.title)
     picks = [
-        ngettext("%(methods)s picks %(names)s.", "%(methods)s pick %(names)s.", len(titles))
-        % {"methods": joined(titles), "names": reading.words.names(winners)}
+        _("By %(methods)s: %(names)s.") % {"methods": joined(titles), "names": reading.words.names(winners)}
         for winners, titles in camps.items()
     ]
     return [*picks, _("Each method weighs the same ballots in its own way. Only the official one decides.")]

@@ -43,13 +43,20 @@ def too_few(reading: Reading) -> Certainty:
     return Certainty(_("Few ballots") if reading.final else _("Too early to tell"), sentence % reading.ballots)
 
 
+def meaning(reading: Reading) -> str:
+    if reading.shape == "pairs":
+        return _(
+            "The count itself is exact. The ranges and chances say what many more comparisons like these would show."
+        )
+    return _(
+        "The count itself is exact. The ranges and chances say what many more voters like these would show, "
+        "and cannot speak for people unlike those who voted."
+    )
+
+
 def _by_chance(reading: Reading, estimate: Counted, leader: str) -> Certainty:
     best = estimate.result["p_best"].get(leader, 0)
-    # Rounded down, as the engine's own sentence is, so that a chance short of the bar never reads as reaching it.
-    values = {
-        "chance": chance(int(best * 100) / 100 if best <= 0.99 else 1),
-        "rival": reading.words.names(estimate.winners),
-    }
+    values = {"chance": chance(best), "rival": reading.words.names(estimate.winners)}
     if reading.shape == "pairs":
         sentence = _("The chance that it really is the strongest is %(chance)s.") % values
     else:
@@ -59,11 +66,15 @@ def _by_chance(reading: Reading, estimate: Counted, leader: str) -> Certainty:
         return Certainty(_("Depends on the method"), f"{sentence} {doubt}")
     if best >= SURE and estimate.result.get("settled", {"settled": True})["settled"]:
         return Certainty(_("Clear lead"), sentence, clear=True)
-    return Certainty(_("Likely, but not certain") if best >= LIKELY else _("A close race"), sentence)
+    # Beside a final result, "not certain" would read as doubt about the count.
+    likely = _("A fair lead") if reading.final else _("Likely, but not certain")
+    return Certainty(likely if best >= LIKELY else _("A close race"), sentence)
 
 
 def _by_ranges(official: Counted) -> Certainty:
     leader, ranges = official.winners[0], official.result["intervals"]
     if all(high < ranges[leader][0] for key, (_low, high) in ranges.items() if key != leader):
         return Certainty(_("Clear lead"), _("Its likely range lies above all the others."), clear=True)
-    return Certainty(_("Not certain"), _("Its likely range overlaps another's, so more voters could change the order."))
+    return Certainty(
+        _("A close race"), _("Its likely range overlaps another's, so more voters could change the order.")
+    )

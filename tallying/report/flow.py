@@ -8,13 +8,14 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
 from tallying.engine.document import Json
-from tallying.report.figure import Figure, Sheet
+from tallying.report.figure import Figure, Sheet, cut_line
 from tallying.report.reading import Reading
-from tallying.report.svg import Canvas, join, shape, stroke, text, wrap
-from tallying.report.wording import number, percent
+from tallying.report.svg import PAPER, Canvas, join, shape, stroke, text, wrap
+from tallying.report.wording import percent
 
 MOST_NODES = 6
-WIDTH, RING, LABEL_WIDTH, LINE = 380, 132, 120, 15
+WIDTH, RING, LABEL_WIDTH, LINE = 380, 122, 106, 16
+HALO: Json = {"stroke": PAPER, "stroke_width": 4, "stroke_linejoin": "round", "paint_order": "stroke", "class_": "halo"}
 
 
 @dataclass(frozen=True)
@@ -62,13 +63,14 @@ def flow_figure(reading: Reading, block: Json) -> Figure:
     listed = sorted(block["edges"], key=lambda edge: -edge[2])[: reading.limits.rows]
     lines = [[label(tail), label(head), percent(flow, 1)] for tail, head, flow in listed]
     legend = _("A thicker arrow is a likelier switch, and the blue one of each pair is the likelier way.")
-    cut = _("The drawing has the leading %(most)d of %(total)s options.") if len(shares) > len(keys) else ""
+    if len(reading.order) > len(keys):
+        legend += " " + _("Only the leading %d options are drawn.") % len(keys)
     return Figure(
         block["title"],
         Sheet([_("From"), _("To"), _("Chance in one step")], lines, words=[1]),
         Flow(nodes, edges),
         f"{block['caption']} {legend}",
-        cut and cut % {"most": len(keys), "total": number(len(shares))},
+        cut_line(len(listed), len(block["edges"])),
     )
 
 
@@ -84,10 +86,10 @@ def _arrow(start: Node, end: Node, strength: float, likelier: bool) -> SafeStrin
 
 
 def _disc(node: Node, leads: bool) -> SafeString:
-    x, y, lines = node.centre.real, node.centre.imag, wrap(node.label, LABEL_WIDTH, 13, 2)
+    x, y, lines = node.centre.real, node.centre.imag, wrap(node.label, LABEL_WIDTH, 14, 2)
     top = y - node.radius - 8 - LINE * (len(lines) - 1) if y < 1 else y + node.radius + 17
     # Names lean away from the middle, clear of the arrows.
-    leaning = max(min(x * 1.2, (WIDTH - LABEL_WIDTH) / 2), (LABEL_WIDTH - WIDTH) / 2)
+    leaning = max(min(x * 1.25, (WIDTH - LABEL_WIDTH) / 2), (LABEL_WIDTH - WIDTH) / 2)
     weight = 700 if leads else 400
     return join(
         [
@@ -95,7 +97,7 @@ def _disc(node: Node, leads: bool) -> SafeString:
             stroke("circle", "lead" if leads else "rest", cx=x, cy=y, r=node.radius, stroke_width=2),
             text(percent(node.share), x, y + 4.5, 13, text_anchor="middle", font_weight=700),
             *(
-                text(line, leaning, top + LINE * at, 13, text_anchor="middle", font_weight=weight)
+                text(line, leaning, top + LINE * at, text_anchor="middle", font_weight=weight, **HALO)
                 for at, line in enumerate(lines)
             ),
         ]

@@ -47,7 +47,7 @@ def places_given(reading: Reading) -> Figure:
     keys, weight = reading.order[: reading.limits.grid], reading.question["weight"]
     given = [reading.question["places"][reading.position[key]] for key in keys]
     used = max((place + 1 for row in given for place, votes in enumerate(row) if votes), default=1)
-    shown = used if used < reading.limits.grid else reading.limits.grid - 2
+    shown = used if used < reading.limits.grid else reading.limits.grid - 3
     columns = [(ordinal(place + 1), [row[place] for row in given]) for place in range(shown)]
     columns += [(_("Lower"), [sum(row[shown:]) for row in given])] * (shown < used)
     unranked = [max(round(weight - sum(row), 6), 0) for row in given]
@@ -85,7 +85,9 @@ def matrix_figure(reading: Reading, block: Json, order: Sequence[str]) -> Figure
     fits = block["style"] == "percent" or all(len(each) <= 4 for line in lines for each in line[1:])
     drawing = heat_grid(labels, scale, values, block["style"]) if fits else None
     cut = cut_line(most, len(position))
-    return Figure(block["title"], Sheet([_("Option"), *headings], lines), drawing, block["caption"], cut)
+    unsigned = _("Figures are in percent.") if block["style"] == "percent" and len(headings) > ROOMY_COLUMNS else ""
+    caption = f"{reading.words.prose(block['caption'])} {unsigned}".strip()
+    return Figure(block["title"], Sheet([_("Option"), *headings], lines), drawing, caption, cut)
 
 
 def heat_grid(labels: Sequence[str], scale: SafeString, values: Sequence[Sequence[float]], style: str) -> Strips:

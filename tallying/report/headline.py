@@ -108,10 +108,10 @@ def _seats(reading: Reading, official: Counted) -> Headline:
         title = ngettext("%s is elected", "%s are elected", seats) % names
     else:
         title = ngettext("%s is on course to be elected", "%s are on course to be elected", seats) % names
-    counts = {"seats": seats, "options": number(len(reading.question["options"]))}
-    facts = [
-        ngettext("%(options)s stand for %(seats)d seat.", "%(options)s stand for %(seats)d seats.", seats) % counts
-    ]
+    contest = ngettext(
+        "There are %(options)s options for %(seats)d seat.", "There are %(options)s options for %(seats)d seats.", seats
+    )
+    facts = [contest % {"seats": seats, "options": number(len(reading.question["options"]))}]
     if missed := [key for key in official.order if key not in official.winners]:
         level = [key for key in missed if official.places[key] == official.places[missed[0]]]
         facts.append(_("Next in line: %s.") % reading.words.names(level))

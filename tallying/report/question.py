@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from tallying.engine.registry import get_method
 from tallying.report.agreement import SURPRISES, agree, agreement_figure, agreement_sentences, rivals_of, surprises
 from tallying.report.blocks import block_figure, lot_figure
+from tallying.report.certainty import meaning
 from tallying.report.figure import Figure
 from tallying.report.grids import head_to_head, places_given
 from tallying.report.headline import NOTES_IN_HEADLINE, Headline, headline_of
@@ -56,7 +57,8 @@ class QuestionReport:
     def sections(self) -> list[Section]:
         if not self.reading.ballots:
             return []
-        sections = [self._certainty(), self._head_to_head(), self._places(), self._count(), self._agreement()]
+        sections = [self._certainty(), self._head_to_head(), self._places(), self._count()]
+        sections += [self._agreement(), self._outlook()]
         return [section for section in sections if section and (section.figures or section.paragraphs)]
 
     @cached_property
@@ -64,7 +66,7 @@ class QuestionReport:
         reading = self.reading
         if not reading.ballots:
             return []
-        sections = {name: self._method(each) for name, each in reading.counted.items() if each is not reading.official}
+        sections = {name: self._method(each) for name, each in reading.counted.items() if each is not self._estimate}
         for name, error in reading.errors.items():
             sections[name] = Section(name, get_method(name).title, _("Could not count"), [reading.words.prose(error)])
         for name in reading.pending:
@@ -100,21 +102,34 @@ class QuestionReport:
         return drawers
 
     def _certainty(self) -> Section | None:
-        reading, estimate = self.reading, self.reading.estimate
-        if not (estimate and reading.official and reading.official.method.picks == "winner"):
+        reading, estimate = self.reading, self._estimate
+        if not estimate:
             return None
         paragraphs = (
             [reading.words.prose(estimate.result["settled"]["message"])] if "settled" in estimate.result else []
         )
-        paragraphs.append(
-            _(
-                "The count itself is exact. The ranges and chances say what many more voters like these would show, "
-                "and cannot speak for people unlike those who voted."
+        if estimate is not reading.official:
+            paragraphs += self._notes(estimate, *NOTES_IN_HEADLINE, *SURPRISES)
+        if reading.official and set(estimate.winners) != set(reading.official.winners):
+            paragraphs.insert(
+                0, _("This is the statistical estimate, whose leader differs from the official result's.")
             )
-        )
         figures = [] if estimate is reading.official else self._figures(estimate.method.name)
         figures = [replace(figure, title=_("Estimate (%s)") % figure.title) for figure in figures]
-        return Section("certainty", _("Is this settled?"), "", paragraphs, figures, open=self.alone)
+        title = _("Would more voters change it?") if reading.final else _("Is this settled?")
+        return Section("certainty", title, "", [*paragraphs, meaning(reading)], figures, open=self.alone)
+
+    def _outlook(self) -> Section | None:
+        if not (estimate := self._estimate):
+            return None
+        title = _("Places, decisions and predictions")
+        return Section("outlook", title, estimate.method.title, figures=self._explanations(estimate))
+
+    @property
+    def _estimate(self) -> Counted | None:
+        """The chance of being best says little of a count that picks several options."""
+        official = self.reading.official
+        return self.reading.estimate if official and official.method.picks == "winner" else None
 
     def _head_to_head(self) -> Section:
         winner = self.reading.question["condorcet_winner"]
@@ -127,7 +142,7 @@ class QuestionReport:
         return Section("places", _("How each option was ranked"), figures=self._figures("places"))
 
     def _count(self) -> Section | None:
-        if not (official := self.reading.official):
+        if not (official := self.reading.official) or official is self._estimate:
             return None
         return Section("count", _("How it was counted"), official.method.title, figures=self._explanations(official))
 
@@ -139,8 +154,7 @@ class QuestionReport:
 
     def _method(self, counted: Counted) -> Section:
         method, reading = counted.method, self.reading
-        drawn_above = counted is reading.estimate and any(section.name == "certainty" for section in self.sections)
-        figures = [] if drawn_above else self._figures(method.name)
+        figures = self._figures(method.name)
         paragraphs = [method.summary] * all(figure.caption != method.summary for figure in figures)
         gist = "" if "amounts" in counted.result else reading.words.names(counted.winners)
         notes = self._notes(counted)

@@ -12,10 +12,11 @@ from tallying.report.wording import Money, Wording
 class Limits:
     rows: int
     grid: int  # rows and columns alike
+    rounds: int
 
 
-IN_PAGE = Limits(rows=200, grid=12)
-WHOLE = Limits(rows=2_000, grid=100)
+IN_PAGE = Limits(rows=200, grid=12, rounds=6)
+WHOLE = Limits(rows=2_000, grid=100, rounds=100)
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,9 @@ ELECTED, OUT = "✓", "✕"
 
 def rounds_figure(reading: Reading, block: Json, order: list[str]) -> Figure:
     every = dict(enumerate(block["rounds"], 1))
-    first, most = block["rounds"][0], reading.limits.grid
-    # The first choices and the end of the count tell the most. A cell holds a number, so only half as many fit.
-    numbers = list(every) if len(every) <= most // 2 else [1, *list(every)[1 - most // 2 :]]
+    first, most, fitting = block["rounds"][0], reading.limits.grid, reading.limits.rounds
+    # The first choices and the end of the count tell the most.
+    numbers = list(every) if len(every) <= fitting else [1, *list(every)[1 - fitting :]]
     stages = [every[each] for each in numbers]
     winners = {key for stage in every.values() for key in stage["elected"]}
     keys = [key for key in order if key in first["totals"]][: max(most, len(winners))]
@@ -49,16 +49,17 @@ def _cell(stages: list[Json], column: int, key: str, high: float, quota: float |
     if key not in stage["totals"]:
         return join([])
     left, width = (column + 0.06) / columns, 0.88 / columns
-    box = {"x": across(left), "y": 18, "height": 7, "rx": 2}
-    tone = "lead" if key in stage["elected"] else "against" if key in stage["eliminated"] else "rest"
+    box = {"x": across(left), "y": 17, "height": 7, "rx": 2}
+    elected = any(key in earlier["elected"] for earlier in stages[: column + 1])
+    tone = "lead" if elected else "against" if key in stage["eliminated"] else "rest"
     marks = [
-        in_column(column, columns, _votes(stage, key, 1 if high < 100 else 0), 13),
+        in_column(column, columns, _votes(stage, key, 1 if high < 100 else 0), 14),
         shape("rect", "track", width=across(width), **box),
         shape("rect", tone, width=across(width * stage["totals"][key] / high), **box),
     ]
     if quota:
         x = across(left + width * quota / high)
-        marks.append(stroke("line", "ink", x1=x, x2=x, y1=16, y2=27))
+        marks.append(stroke("line", "ink", x1=x, x2=x, y1=15, y2=26))
     return join(marks)
 
 
@@ -66,4 +67,4 @@ def _votes(stage: Json, key: str, decimals: int) -> str:
     if key not in stage["totals"]:
         return ""
     sign = ELECTED if key in stage["elected"] else OUT if key in stage["eliminated"] else ""
-    return sign + number(stage["totals"][key], decimals)
+    return f"{sign} {number(stage['totals'][key], decimals)}".lstrip()

@@ -30,15 +30,14 @@ def score_writer(counted: Counted) -> Written:
 
 
 def _scores(reading: Reading, counted: Counted) -> Figure:
-    keys, scores, title = counted.order[: reading.limits.rows], counted.result["scores"], counted.method.score_title
-    columns: Columns = {title: _written(scores, keys, score_writer(counted))}
-    if counted.method.picks == "set":
-        keys.sort(key=lambda key: key not in counted.winners)
-        columns[_("Outcome")] = dict.fromkeys(counted.winners, _("✓ Elected") if reading.final else _("✓ On course"))
+    scores, method = counted.result["scores"], counted.method
+    keys = sorted(counted.order, key=lambda key: key not in counted.winners)[: reading.limits.rows]
     low, high = min(0, *scores.values()), max(scores.values())
     marks = {key: bar(_along(scores[key], low, high), key in counted.winners) for key in keys}
-    headings = [_("Votes"), _("Outcome")] if len(columns) > 1 else [title]
-    return _figure(reading, counted, marks, columns, headings, counted.method.summary)
+    columns: Columns = {method.score_title: _written(scores, keys, score_writer(counted))}
+    if method.picks == "set":
+        columns[_("Outcome")] = dict.fromkeys(counted.winners, _("✓ Elected") if reading.final else _("✓ On course"))
+    return _figure(reading, counted, marks, columns, list(columns), method.summary)
 
 
 def _estimates(reading: Reading, counted: Counted) -> Figure:
@@ -51,8 +50,8 @@ def _estimates(reading: Reading, counted: Counted) -> Figure:
     low, high = 0 if counted.method.score_style == "percent" else min(ends), max(ends)
     marks = {key: join([]) for key in keys}
     for key in known:
-        spots = [0.02 + 0.96 * _along(at, low, high) for at in (ranges[key][0], result["scores"][key], ranges[key][1])]
-        marks[key] = dot_in_range(*spots, leads=key in counted.winners)  # type: ignore[misc]
+        start, end, centre = (0.02 + 0.96 * _along(at, low, high) for at in (*ranges[key], result["scores"][key]))
+        marks[key] = dot_in_range(start, centre, end, key in counted.winners)
     columns: Columns = {counted.method.score_title: _written(result["scores"], known, written)}
     if "p_best" in result:
         columns[_("Chance best")] = _written(result["p_best"], keys, chance)

@@ -71,8 +71,7 @@ def _drawn(row: Row, lines: Sequence[str], middle: float, width: float, size: in
 
 
 def bar(fraction: float, leads: bool) -> SafeString:
-    box = {"y": 6, "height": 16, "rx": 4}
-    return shape("rect", "track", width="100%", **box) + shape("rect", _tone(leads), width=across(fraction), **box)
+    return _rule() + shape("rect", _tone(leads), y=5, width=across(fraction), height=18, rx=4)
 
 
 def whisker(low: float, high: float) -> SafeString:
@@ -84,7 +83,7 @@ def whisker(low: float, high: float) -> SafeString:
 def dot_in_range(low: float, centre: float, high: float, leads: bool) -> SafeString:
     return join(
         [
-            shape("rect", "track", y=13, height=2, width="100%"),
+            _rule(),
             shape("rect", _tone(leads), x=across(low), y=8, height=12, rx=6, width=across(high - low), opacity=0.45),
             shape("circle", "lead" if leads else "ink", cx=across(centre), cy=14, r=5),
         ]
@@ -106,6 +105,11 @@ def in_column(column: int, columns: int, content: str, y: float, **attributes: s
 
 def column_headings(headings: Sequence[str]) -> SafeString:
     return join(in_column(column, len(headings), heading, 20) for column, heading in enumerate(headings))
+
+
+def _rule() -> SafeString:
+    """Leads the eye from a label to its value."""
+    return shape("rect", "track", y=13, width="100%", height=2)
 
 
 def _tone(leads: bool) -> str:

@@ -1,5 +1,6 @@
 """Keys, numbers and money as a reader sees them."""
 
+import math
 import re
 import unicodedata
 from collections import Counter
@@ -70,16 +71,16 @@ def number(value: float, decimals: int = 3) -> str:
 def percent(share: float, decimals: int = 0) -> str:
     """Never rounds a part to nothing or to the whole."""
     step = 10.0**-decimals
-    if 1e-9 < share * 100 < step / 2:
+    if 1e-9 < share * 100 <= step / 2 + 1e-9:
         return f"<{step:g}%"
-    if 1e-9 < 100 - share * 100 < step / 2:
+    if 1e-9 < 100 - share * 100 <= step / 2 + 1e-9:
         return f">{100 - step:g}%"
     return f"{share:.{decimals}%}"
 
 
 def chance(value: float) -> str:
-    """A model's chance is never shown as a certainty."""
-    return percent(min(max(value, 1e-4), 1 - 1e-4))
+    """Rounded down, as in the engine's own sentences, and never shown as a certainty."""
+    return ">99%" if value > 0.99 else "<1%" if value < 0.01 else f"{math.floor(value * 100)}%"
 
 
 def joined(parts: Sequence[str]) -> str:

@@ -67,10 +67,13 @@ def _notes(totals: Totals, found: list[Layer]) -> list[Note]:
 def _explain(outcome: Outcome, totals: Totals) -> None:
     options, transition = totals.options, transition_matrix(totals)
     outcome.details["transition"] = transition
-    if len(options) <= MAX_OPTIONS_IN_GRAPH:
-        edges = [(options[b], options[a], float(transition[b, a])) for b, a in np.argwhere(transition) if a != b]
-        account = f"{STEPS.get(totals.shape, RANKED_STEP)} Repeat. An option's share is the time spent on it."
-        outcome.explanations.append(Graph("How support flows", dict(outcome.scores), edges, account))
+    nodes = dict(list(outcome.scores.items())[:MAX_OPTIONS_IN_GRAPH])
+    drawn = sorted(map(options.index, nodes))
+    edges = [
+        (options[b], options[a], float(transition[b, a])) for b in drawn for a in drawn if a != b and transition[b, a]
+    ]
+    account = f"{STEPS.get(totals.shape, RANKED_STEP)} Repeat. An option's share is the time spent on it."
+    outcome.explanations.append(Graph("How support flows", nodes, edges, account))
     caption = "The chance of moving, in one step, from the option in the row to the option in the column."
     outcome.explanations.append(Matrix("Chances of each move", options, transition, style="percent", caption=caption))
 

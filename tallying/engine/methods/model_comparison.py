@@ -59,6 +59,8 @@ def _verdict(best: str, assessed: dict[str, Assessment]) -> Note:
     rivals = {name: each.held_out.minus(assessed[best].held_out) for name, each in assessed.items() if name != best}
     close = [f"“{MODELS[name].title}”" for name, difference in rivals.items() if not difference.clear]
     message = f"The model “{MODELS[best].title}” fits these voters best: in it, {MODELS[best].meaning}. "
+    if best != "normal-free" and rivals["normal-free"].value > 0.05:
+        message += "Free variances predict a little better, but too little to justify their extra parameters. "
     if close:
         return Note("best-model", message + f"These ballots cannot clearly tell it from {' or '.join(close)}.")
     return Note("best-model", message + "It predicts ballots that it has not seen clearly better than the others do.")

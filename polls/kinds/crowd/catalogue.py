@@ -1,0 +1,97 @@
+"""Which tasks a job can ask. It is kept in memory, so that handing one out costs the same for any number of items."""
+
+import math
+import random
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import chain, combinations
+from typing import NamedTuple, Self
+
+from polls.models import Poll
+from tallying.models import Layout
+
+RANDOM_TRIES = 8
+
+
+class Pick(NamedTuple):
+    """A task: a question and some of its options, by position, in the order to show them."""
+
+    question: int
+    shown: list[int]
+
+    @classmethod
+    def shuffled(cls, question: int, options: Sequence[int]) -> Self:
+        return cls(question, random.sample(options, len(options)))
+
+    @property
+    def signature(self) -> str:
+        return f"{self.question}:{','.join(map(str, sorted(self.shown)))}"
+
+    def fields(self) -> dict[str, object]:
+        return self._asdict() | {"signature": self.signature}
+
+
+class Catalogue:
+    def __init__(self, box_id: int, items_per_task: int) -> None:
+        self.size = items_per_task
+        self.titles: list[str] = []
+        self.keys: list[list[str]] = []  # by question and position
+        self.standing: list[list[int]] = []  # by question: the positions of options that have not been withdrawn
+        self.real: list[int] = []
+        self.gold: list[int] = []
+        for position, layout in enumerate(Layout.objects.get(box_id=box_id).questions):
+            withdrawn = set(layout["withdrawn"])
+            self.titles.append(layout["title"])
+            self.keys.append(layout["options"])
+            self.standing.append([at for at, key in enumerate(layout["options"]) if key not in withdrawn])
+            (self.gold if layout["gold"] else self.real).append(position)
+
+    @cached_property
+    def task_sizes(self) -> set[int]:
+        return {self._size_of(question) for question in self.real}
+
+    @cached_property
+    def distinct_tasks(self) -> int:
+        return sum(math.comb(len(self.standing[question]), self._size_of(question)) for question in self.real)
+
+    def gold_size(self, question: int) -> int:
+        """As many items as some real task has, or 0 if this gold question has too few for that."""
+        return max((size for size in self.task_sizes if size <= len(self.standing[question])), default=0)
+
+    def any_task(self, had: Collection[str]) -> Pick | None:
+        """A random task whose signature is not among those given. None only if there is no such task."""
+        picks = chain.from_iterable(map(self._tasks_of, _from_random_start(self.real)))
+        return next((pick for pick in picks if pick.signature not in had), None)
+
+    def gold_task(self, had: Collection[str]) -> Pick | None:
+        """From a gold question that the worker has not met, as meeting its items again would give it away."""
+        met = {int(signature.partition(":")[0]) for signature in had}
+        for question in _from_random_start(self.gold):
+            if question not in met and (size := self.gold_size(question)):
+                return Pick(question, random.sample(self.standing[question], size))
+        return None
+
+    def _size_of(self, question: int) -> int:
+        return min(self.size, len(self.standing[question]))
+
+    def _tasks_of(self, question: int) -> Iterator[Pick]:
+        options, size = self.standing[question], self._size_of(question)
+        for _ in range(RANDOM_TRIES if len(options) > size else 0):
+            yield Pick(question, random.sample(options, size))
+        for chosen in combinations(options, size):
+            yield Pick.shuffled(question, chosen)
+
+
+def catalogue_of(poll: Poll) -> Catalogue:
+    return _catalogue(poll.pk, poll.box_id, poll.box.rebuilt_at, poll.setup["items_per_task"])
+
+
+@lru_cache(maxsize=32)
+def _catalogue(poll_id: str, box_id: int, rebuilt_at: int, items_per_task: int) -> Catalogue:
+    """Every change to the questions moves the box's `rebuilt_at`, so an entry is never stale."""
+    return Catalogue(box_id, items_per_task)
+
+
+def _from_random_start(questions: Sequence[int]) -> Iterator[int]:
+    start = random.randrange(len(questions) or 1)
+    return (questions[(start + step) % len(questions)] for step in range(len(questions)))

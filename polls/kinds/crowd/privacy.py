@@ -1,0 +1,108 @@
+"""What those outside the team may see of a job's result, and what is left of its workers after an erasure."""
+
+import json
+from collections import Counter, defaultdict
+
+from django.db.models.functions import Left
+from django.utils.translation import gettext as _
+
+from accounts.credentials import digest, new_credential
+from polls.kinds.crowd.display import visible_label
+from polls.kinds.crowd.job import job_of, stored_estimates
+from polls.models import Option, Poll
+from polls.models.crowd import Worker
+from tallying.engine.document import Json
+from tallying.engine.methods.crowd import METHOD
+from tallying.engine.names import tidy
+from tallying.models import Layout
+
+EXCERPT = 120
+PLAIN_FACTS = ("title", "ballots", "blank", "shape", "weight")
+
+
+def public_document(poll: Poll, document: Json) -> Json:
+    """Built up from what is known to be harmless, as any other part may name a source."""
+    names = _public_names(poll)
+    questions = [_question(each, names[at]) for at, each in enumerate(document["questions"]) if at in names]
+    kept = ("ballots", "current", "final", "settled", "progress", "quorum")
+    return {name: document[name] for name in kept if name in document} | {"questions": questions}
+
+
+def erase_workers(poll: Poll) -> None:
+    """Each worker goes by their number from now on, and their code stops working."""
+    workers = list(job_of(poll).workers.all())
+    aliases = {worker.external_id: f"erased-{worker.number}" for worker in workers}
+    # In two steps, as somebody's panel id may be another's alias.
+    for worker in workers:
+        worker.external_id = worker.code_digest = digest(new_credential())
+    Worker.objects.bulk_update(workers, ["external_id", "code_digest"], batch_size=500)
+    for worker in workers:
+        worker.external_id = f"erased-{worker.number}"
+    Worker.objects.bulk_update(workers, ["external_id"], batch_size=500)
+    _rename_in_estimate(poll, aliases)
+    layout = Layout.objects.get(box=poll.box)
+    for question in layout.questions:
+        question["settings"]["excluded"] = [aliases[name] for name in question["settings"]["excluded"]]
+    layout.save(update_fields=["questions"])
+
+
+def _rename_in_estimate(poll: Poll, aliases: dict[str, str]) -> None:
+    row = stored_estimates().get(box=poll.box)
+    if row.counted and (shared := row.counted["methods"][METHOD.name]["shared"]):
+        records = enumerate(shared["workers"].items(), 1)
+        shared["workers"] = {aliases.get(name, f"imported-{number}"): record for number, (name, record) in records}
+        row.body = json.dumps(row.counted)
+        row.save(update_fields=["body"])
+
+
+def _public_names(poll: Poll) -> dict[int, dict[str, str]]:
+    """By position of each question that is not gold: its keys with what workers saw, in an order that says nothing."""
+    options = Option.objects.filter(question__poll=poll, question__gold=[], withdrawn=False)
+    rows = options.values_list("question__position", "key", "label", Left("description", EXCERPT), "image_id")
+    named = []
+    for question, key, label, text, image in rows:
+        name = visible_label(key, label, bool(text or image)) or tidy(text) or _("Picture %s") % digest(image)[:6]
+        named.append((question, name, digest(f"{poll.box.lot} {question} {key}"), key))
+    names: dict[int, dict[str, str]] = defaultdict(dict)
+    times: Counter[tuple[int, str]] = Counter()
+    for question, name, _shuffle, key in sorted(named):
+        free = name
+        while times[question, free]:
+            times[question, name] += 1
+            free = f"{name} ({times[question, name]})"
+        times[question, free] += 1
+        names[question][key] = free
+    return names
+
+
+def _question(question: Json, names: dict[str, str]) -> Json:
+    result = question["results"].get(METHOD.name)
+    return {name: question[name] for name in PLAIN_FACTS} | {
+        "options": list(names.values()),
+        "condorcet_winner": names.get(question["condorcet_winner"]),
+        "majority_choice": names.get(question["majority_choice"]),
+        "official": METHOD.name,
+        "results": {METHOD.name: _result(result, names)} if result else {},
+        "pending": [] if result else [METHOD.name],
+    }
+
+
+def _result(result: Json, names: dict[str, str]) -> Json:
+    if "error" in result:
+        return {"error": _("The estimate could not be made.")}
+    by_option = {
+        part: {name: result[part][key] for key, name in names.items()} for part in ("scores", "intervals", "p_best")
+    }
+    messages = {
+        "no-ballots": _("Nobody has judged these options yet, so there is no winner."),
+        "no-preferences": _("No judgment that counts compares these options, so there is no winner."),
+        "never-compared": _("The options in last place have not been compared with any other."),
+        "disconnected": _("Some options were never compared with the others, so the order between them is unknown."),
+        "tie": _("Several options share first place."),
+    }
+    codes = [note["code"] for note in result["notes"]]
+    return by_option | {
+        "ranking": [sorted(names[key] for key in tier) for tier in result["ranking"]],
+        "winners": sorted(names[key] for key in result["winners"]),
+        "notes": [{"code": code, "message": messages[code]} for code in codes if code in messages],
+    }

@@ -1,0 +1,104 @@
+"""A crowd job's workers and their tasks. Every change to these rows is made under the lock of the job's ballot box."""
+
+from django.db import models
+from django.utils import timezone
+from django.utils.crypto import get_random_string
+from django.utils.translation import gettext_lazy as _
+
+from polls.models.poll import Poll, new_id
+from tallying.models import Leased
+
+
+def new_completion_code() -> str:
+    return get_random_string(8, "ABCDEFGHJKMNPQRSTUVWXYZ23456789")
+
+
+class Job(Leased):
+    """What a copy of the poll must not inherit. The requester's settings are in `Poll.setup`."""
+
+    poll = models.OneToOneField(Poll, models.CASCADE, primary_key=True, related_name="+")
+    entry_secret = models.CharField(max_length=22, default=new_id)
+    completion_code = models.CharField(max_length=8, default=new_completion_code)  # unless the setup has one
+    paused = models.BooleanField(_("paused"), default=False)
+    # It looks settled, and hands out nothing until the count has caught up and says so too.
+    settling = models.BooleanField(default=False)
+    closed_itself = models.BooleanField(default=False)  # a job that is reopened after that stays open
+    planned_from = models.BigIntegerField(default=-1)  # the revision of the estimate behind its proposals
+
+    class Meta:
+        verbose_name = _("crowd job")
+
+    def __str__(self) -> str:
+        return str(self.poll)
+
+
+class Worker(models.Model):
+    job = models.ForeignKey(Job, models.CASCADE, db_index=False, related_name="workers")
+    number = models.PositiveIntegerField(_("number"))
+    external_id = models.CharField(_("panel id"), max_length=200)
+    code_digest = models.CharField(max_length=64, unique=True)
+    entered_at = models.DateTimeField(_("entered at"), default=timezone.now)
+    briefed = models.BooleanField(default=False)  # has read the instructions, and passed the check if there is one
+    failed_checks = models.PositiveSmallIntegerField(_("failed comprehension checks"), default=0)
+    finished = models.BooleanField(_("was given the completion code"), default=False)
+    excluded = models.BooleanField(_("excluded"), default=False)
+
+    class Meta:
+        verbose_name = _("crowd worker")
+        ordering = ["job_id", "number"]
+        constraints = [
+            models.UniqueConstraint(fields=["job", "number"], name="one_worker_per_number"),
+            models.UniqueConstraint(fields=["job", "external_id"], name="one_worker_per_panel_id"),
+        ]
+
+    def __str__(self) -> str:
+        return self.external_id
+
+
+class Task(models.Model):
+    """Some options of one question, all by position."""
+
+    question = models.PositiveIntegerField()
+    shown = models.JSONField()  # in the order shown
+    signature = models.CharField(max_length=60)  # the same for the same options in any order
+
+    class Meta:
+        abstract = True
+
+
+class Proposal(Task):
+    """A task that waits to be handed out. The lowest id goes first, after those that a worker abandoned."""
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="proposals")
+    abandoned = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return self.signature
+
+
+class Stage(models.TextChoices):
+    HELD = "held"
+    ANSWERED = "answered"
+    SKIPPED = "skipped"
+    LAPSED = "lapsed"
+
+
+class Assignment(Task):
+    """A task that one worker was given."""
+
+    id = models.CharField(primary_key=True, max_length=22, default=new_id, editable=False)
+    job = models.ForeignKey(Job, models.CASCADE, db_index=False, related_name="assignments")
+    worker = models.ForeignKey(Worker, models.CASCADE, db_index=False, related_name="assignments")
+    stage = models.CharField(max_length=8, choices=Stage, default=Stage.HELD)
+    given_at = models.DateTimeField(default=timezone.now)
+    held_since = models.DateTimeField(default=timezone.now)  # an undo starts the lease afresh
+    answered_at = models.DateTimeField(null=True, blank=True)
+    seconds = models.FloatField(default=0)
+    ranking = models.JSONField(default=list)  # tiers, best first
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["worker", "signature"], name="no_task_twice")]
+        indexes = [models.Index(fields=["job", "stage", "held_since"], name="assignments_by_stage")]
+
+    def __str__(self) -> str:
+        return self.id

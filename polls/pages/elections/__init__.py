@@ -1,0 +1,1 @@
+"""The pages of an election: its roll, its codes and its record."""

@@ -1,0 +1,91 @@
+"""Pasting or uploading a roll. Nothing is stored before the organiser has seen how it was read."""
+
+import json
+from typing import cast
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
+
+from accounts.models import User
+from polls.access import managed_poll
+from polls.mail.queueing import has_mail_server
+from polls.models import Poll
+from polls.pages.elections.codes import CodesForm
+from polls.refusals import Invalid, TooLarge
+from polls.roll import voters
+from polls.roll.reading import read_listed, read_pasted, read_upload
+from polls.roll.rules import require_changeable_roll
+
+SAMPLE = 10
+FAULTS_SHOWN = 1_000
+
+
+class RollForm(forms.Form):
+    text = forms.CharField(
+        label=_("Paste addresses"),
+        help_text=_("One voter to a line, or columns copied from a spreadsheet."),
+        required=False,
+        strip=False,
+        widget=forms.Textarea({"rows": 8, "spellcheck": "false", "autocapitalize": "none"}),
+    )
+    file = forms.FileField(label=_("Or upload a file"), help_text=_("CSV, Excel or OpenDocument."), required=False)
+
+    def clean(self) -> None:
+        if not self.errors and bool(self.cleaned_data["text"].strip()) == bool(self.cleaned_data["file"]):
+            raise forms.ValidationError(_("Either paste addresses or choose a file."))
+
+
+@login_required
+def add_voters(request: HttpRequest, poll_id: str) -> HttpResponse:
+    poll = managed_poll(request.user, poll_id)
+    require_changeable_roll(poll)
+    if "voters" in request.POST:
+        return _confirm(request, poll)
+    form = RollForm(request.POST, request.FILES) if request.method == "POST" else RollForm()
+    if form.is_valid():
+        try:
+            return _preview(request, poll, form)
+        except (Invalid, TooLarge) as refusal:
+            form.add_error(None, refusal.detail)
+    context = {"poll": poll, "current_tab": "roll", "form": form, "codes_form": CodesForm()}
+    return render(request, "polls/roll/add.html", context, status=400 if form.errors else 200)
+
+
+def _preview(request: HttpRequest, poll: Poll, form: RollForm) -> HttpResponse:
+    file = form.cleaned_data["file"]
+    preview = voters.preview_voters(poll, read_upload(file) if file else read_pasted(form.cleaned_data["text"]))
+    faults = sorted(preview.bad + preview.duplicates)
+    listed = [{"email": entry.email, "name": entry.name, "weight": entry.weight} for entry in preview.new]
+    context = {
+        "poll": poll,
+        "current_tab": "roll",
+        "preview": preview,
+        "sample": preview.new[:SAMPLE],
+        "weighted": any(entry.weight != 1 for entry in preview.new),
+        "faults": faults[:FAULTS_SHOWN],
+        "more_faults": len(faults[FAULTS_SHOWN:]),
+        "listed": json.dumps(listed, ensure_ascii=False, separators=(",", ":")),
+        "mail_server": has_mail_server(),
+    }
+    return render(request, "polls/roll/preview.html", context)
+
+
+def _confirm(request: HttpRequest, poll: Poll) -> HttpResponse:
+    try:
+        listed = forms.JSONField().clean(request.POST["voters"])
+    except (forms.ValidationError, RecursionError):
+        listed = None
+    if not isinstance(listed, list):
+        raise Invalid("invalid", str(_("The list of voters was damaged on the way. Paste or upload it again.")))
+    added = len(voters.add_voters(poll, cast(User, request.user), read_listed(listed)).new)
+    messages.success(request, ngettext("%s voter was added.", "%s voters were added.", added) % f"{added:,}")
+    return redirect("roll", poll.pk)
+
+
+urlpatterns = [path("polls/<slug:poll_id>/voters/add/", add_voters, name="add_voters")]

@@ -1,0 +1,62 @@
+"""Codes to print, and links to download. Each is shown this once."""
+
+from collections.abc import Sequence
+from typing import cast
+
+from django import forms
+from django.conf import settings
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import path, reverse
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from accounts.models import User
+from polls.access import managed_poll
+from polls.attachments import codes_download
+from polls.models import Poll
+from polls.refusals import Invalid
+from polls.roll import handouts
+
+# Each QR code takes milliseconds to draw, and the request must stay short.
+MAX_SLIPS = 300
+
+
+class CodesForm(forms.Form):
+    count = forms.IntegerField(
+        label=_("How many codes"),
+        help_text=_("Print up to 300 at a time, or download up to 20,000 for a mail merge."),
+        min_value=1,
+        max_value=handouts.MAX_CODES,
+    )
+
+
+@login_required
+@require_POST
+@never_cache
+def make_codes(request: HttpRequest, poll_id: str) -> HttpResponse:
+    poll, form, as_file = managed_poll(request.user, poll_id), CodesForm(request.POST), "file" in request.POST
+    if not form.is_valid() or (form.cleaned_data["count"] > MAX_SLIPS and not as_file):
+        raise Invalid("invalid", gettext("No codes were made. %s") % form["count"].help_text)
+    made = handouts.make_codes(poll, cast(User, request.user), form.cleaned_data["count"])
+    return codes_download(made) if as_file else code_sheet(request, poll, made)
+
+
+@login_required
+@require_POST
+def download_links(request: HttpRequest, poll_id: str) -> HttpResponse:
+    return codes_download(handouts.download_links(managed_poll(request.user, poll_id), cast(User, request.user)))
+
+
+def code_sheet(request: HttpRequest, poll: Poll, made: Sequence[handouts.Handout]) -> HttpResponse:
+    context = {"poll": poll, "handouts": made, "address": settings.RANKWELL_URL + reverse("personal_link")}
+    return render(request, "polls/roll/codes.html", context)
+
+
+urlpatterns = [
+    path("polls/<slug:poll_id>/voters/codes/", make_codes, name="make_codes"),
+    path("polls/<slug:poll_id>/voters/links/", download_links, name="download_links"),
+]

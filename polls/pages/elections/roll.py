@@ -1,0 +1,112 @@
+"""The roll as its organisers see it: turnout, mail, and each voter."""
+
+from typing import cast
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from accounts.models import Role, User
+from polls.access import is_on_team, managed_poll
+from polls.history import is_erased
+from polls.mail.progress import mail_progress
+from polls.mail.queueing import has_mail_server, send_mail
+from polls.models import Poll
+from polls.models.roll import Purpose
+from polls.pages.elections.codes import code_sheet
+from polls.refusals import Invalid
+from polls.roll import handouts, voters
+from polls.roll.rules import require_roll, roll_can_change
+
+PER_PAGE = 50
+
+
+@login_required
+def roll(request: HttpRequest, poll_id: str) -> HttpResponse:
+    poll = managed_poll(request.user, poll_id, Role.OBSERVER)
+    require_roll(poll)
+    search, only = request.GET.get("search", ""), request.GET.get("only", "")
+    mail = mail_progress(poll)
+    context = _context(request, poll) | {
+        "turnout": voters.turnout(poll),
+        "mail": mail,
+        "mailings": [(purpose.label, mail[purpose]) for purpose in Purpose if any(mail[purpose].values())],
+        "page": Paginator(voters.find_voters(poll, search, only), PER_PAGE).get_page(request.GET.get("page")),
+        "search": search,
+        "only": only,
+        "erased": is_erased(poll),
+        "weighted": poll.voters.exclude(weight=1).exists(),
+        "has_addresses": poll.voters.exclude(email="").exists(),
+    }
+    return render(request, "polls/roll/roll.html", context)
+
+
+@login_required
+@require_POST
+def mail_voters(request: HttpRequest, poll_id: str) -> HttpResponse:
+    poll, purpose = managed_poll(request.user, poll_id), request.POST.get("purpose", "")
+    if purpose not in Purpose.values:
+        raise Invalid("invalid", _("Choose which mail to send."))
+    if queued := send_mail(poll, cast(User, request.user), purpose):
+        messages.success(request, ngettext("%d mail is queued.", "%d mails are queued.", queued) % queued)
+    elif purpose == Purpose.REMINDER:
+        messages.info(request, _("Nobody is due a reminder: each has voted, has mail waiting, or had one this hour."))
+    else:
+        messages.info(request, _("Everyone who needs that mail has been sent it, or is about to be."))
+    return redirect("roll", poll.pk)
+
+
+@login_required
+@require_POST
+def clear_roll(request: HttpRequest, poll_id: str) -> HttpResponse:
+    voters.clear_roll(managed_poll(request.user, poll_id), cast(User, request.user))
+    messages.success(request, _("The roll is empty."))
+    return redirect("roll", poll_id)
+
+
+@login_required
+@never_cache
+def voter(request: HttpRequest, poll_id: str, number: int) -> HttpResponse:
+    if request.method == "POST":
+        return _act(request, managed_poll(request.user, poll_id), number)
+    poll = managed_poll(request.user, poll_id, Role.OBSERVER)
+    context = {"voter": voters.numbered_voter(poll, number), "mail_server": has_mail_server()}
+    return render(request, "polls/roll/voter.html", _context(request, poll) | context)
+
+
+def _act(request: HttpRequest, poll: Poll, number: int) -> HttpResponse:
+    action, actor = request.POST.get("action", ""), cast(User, request.user)
+    if action == "code":
+        return code_sheet(request, poll, [handouts.replace_code(poll, actor, number)])
+    actions = {
+        "invite": (handouts.mail_new_link, _("A new link is queued for voter %d.")),
+        "revoke": (voters.revoke_voter, _("The links and codes of voter %d no longer work.")),
+        "remove": (voters.remove_voter, _("Voter %d is off the roll.")),
+    }
+    if action not in actions:
+        raise Invalid("invalid", _("Choose what to do."))
+    act, done = actions[action]
+    act(poll, actor, number)
+    messages.success(request, done % number)
+    return redirect("roll", poll.pk)
+
+
+def _context(request: HttpRequest, poll: Poll) -> dict[str, object]:
+    may_organise = is_on_team(request.user, poll.pk, Role.ORGANISER)
+    may_change = may_organise and roll_can_change(poll)
+    return {"poll": poll, "current_tab": "roll", "may_organise": may_organise, "may_change": may_change}
+
+
+urlpatterns = [
+    path("polls/<slug:poll_id>/voters/", roll, name="roll"),
+    path("polls/<slug:poll_id>/voters/mail/", mail_voters, name="mail_voters"),
+    path("polls/<slug:poll_id>/voters/clear/", clear_roll, name="clear_roll"),
+    path("polls/<slug:poll_id>/voters/<int:number>/", voter, name="voter"),
+]

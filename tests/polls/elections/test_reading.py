@@ -1,0 +1,111 @@
+"""Rolls as people really save and paste them."""
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from polls.refusals import Invalid, TooLarge
+from polls.roll.reading import MAX_BYTES, read_listed, read_pasted, read_upload
+from tallying.formats.sheets import write_rows
+
+PEOPLE = [("ann@example.org", "Ann Müller"), ("bo@example.org", "Bo Li")]
+TABLE = "email,name\nann@example.org,Ann Müller\nbo@example.org,Bo Li\n"
+
+
+def people(reading):
+    assert reading.bad == []
+    return [(entry.email, entry.name) for entry in reading.entries]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TABLE,
+        TABLE.replace(",", ";").replace("\n", "\r\n"),
+        TABLE.replace(",", "\t"),
+        "ann@example.org,Ann Müller\n\nbo@example.org,Bo Li",
+        "17\tAnn\tMüller\tAnn@Example.org\n18\tBo\tLi\tbo@example.org",
+        "Ann Müller <ann@example.org>\nBo Li <bo@example.org>",
+        'Ann Müller <ann@example.org>; "Bo Li" <bo@example.org>',
+        "Ann Müller <ann@example.org>, Bo Li <bo@example.org>",
+        "Ann Müller <ann@example.org>,\nBo Li <bo@example.org>,",
+        "No,First name,Last name,E-mail Address\n1,Ann,Müller,mailto:ann@example.org\n2,Bo,Li,\u200bbo@example.org\u00a0",
+        "Mailing list,\nEmail,Name\nann@example.org,Ann Müller\nbo@example.org,Bo Li",
+        "Name,Email opt-in,Email,Email 2\nAnn Müller,yes,ann@example.org,ann@example.net\nBo Li,no,bo@example.org,",
+    ],
+)
+def test_pasted_rolls_read_alike(text):
+    assert people(read_pasted(text)) == PEOPLE
+
+
+@pytest.mark.parametrize(
+    "text", ["a@example.org b@example.org", "a@example.org, b@example.org", "a@example.org\nb@example.org"]
+)
+def test_bare_addresses(text):
+    assert people(read_pasted(text)) == [("a@example.org", ""), ("b@example.org", "")]
+
+
+def test_a_surname_before_a_comma_stays_with_its_address():
+    reading = read_pasted("Müller, Ann <ann@example.org>; Li, Bo <bo@example.org>")
+    assert [entry.email for entry in reading.entries] == ["ann@example.org", "bo@example.org"]
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("roll.csv", TABLE.encode("utf-8-sig")),
+        ("roll.csv", TABLE.encode("cp1252")),
+        ("roll.txt", TABLE.replace(",", "\t").encode("utf-16")),
+        ("roll.xlsx", b"".join(write_rows([("email", "name"), *PEOPLE], "xlsx"))),
+    ],
+    ids=["bom", "windows", "utf-16", "xlsx"],
+)
+def test_saved_files_read_alike(name, data):
+    assert people(read_upload(SimpleUploadedFile(name, data))) == PEOPLE
+
+
+def test_every_line_is_a_voter_or_a_fault():
+    lines = ["email,name", "ann,Ann", "bo@example.org,Bo", ",Cy", "di@example,Di", "a@example.org b@example.org,Ed"]
+    reading = read_pasted("\n".join(lines))
+    assert [entry.line for entry in reading.entries] == [3]
+    assert [fault.line for fault in reading.bad] == [2, 4, 5, 6]
+
+
+def test_two_addresses_on_a_line_never_become_two_votes():
+    reading = read_pasted("Ann,ann@example.org,ann@example.net\nBo,bo@example.org,")
+    assert [entry.email for entry in reading.entries] == ["bo@example.org"]
+    assert "several addresses" in reading.bad[0].reason
+
+
+def test_weights_need_a_heading_and_an_unambiguous_number():
+    reading = read_pasted("email;weight\na@example.org;2,5\nb@example.org;\nc@example.org;many")
+    assert ([entry.weight for entry in reading.entries], [fault.line for fault in reading.bad]) == ([2.5], [3, 4])
+    assert "ambiguous" in read_pasted("email;weight\na@example.org;1,500\nb@example.org;2").bad[0].reason
+    headless = read_pasted("a@example.org,17\nb@example.org,18")
+    assert [entry.weight for entry in headless.entries] == [1, 1]
+    assert "Numbers are not used" in headless.account[0]
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "a@example.org\r\nBcc: b@example.org",
+        '"a b"@example.org',
+        "=?utf-8?q?b?=@example.org",
+        "a\0@example.org",
+        "\ud800@x.org",
+        "a" * 300 + "@example.org",
+    ],
+    ids=["header", "quoted", "encoded", "null", "surrogate", "long"],
+)
+def test_addresses_that_could_mislead_a_mail_server_are_bad(address):
+    reading = read_listed([{"email": address}])
+    assert (reading.entries, len(reading.bad)) == ([], 1)
+
+
+def test_input_that_is_no_roll_is_refused_with_its_cause():
+    with pytest.raises(Invalid, match="no e-mail address"):
+        read_pasted("Ann\nBo")
+    with pytest.raises(Invalid, match=r"roll\.xlsx"):
+        read_upload(SimpleUploadedFile("roll.xlsx", b"PK\x03\x04 broken"))
+    with pytest.raises(TooLarge):
+        read_upload(SimpleUploadedFile("roll.csv", b"a" * (MAX_BYTES + 1)))

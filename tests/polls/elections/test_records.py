@@ -1,0 +1,218 @@
+"""The terms, the record, its offline recount, and erasure."""
+
+import hashlib
+import json
+import random
+
+import pytest
+from click.testing import CliRunner
+from django.apps import apps
+
+from polls.lifecycle import close_poll, open_poll
+from polls.records import publish_due_records, record_of
+from polls.refusals import Conflict
+from polls.roll.handouts import download_links, replace_code
+from polls.voting import cast_ballot
+from polls.withdrawal import withdraw_option
+from rankwell.cli import main
+from tallying.box import add_to_batch, publish_batch
+from tallying.engine import Ballot
+from tallying.models import Batch, Box
+from tallying.packing import Pile, pack
+from tallying.recount import recount
+from tests.fixtures.elections import ABC, finish, paste_roll, vote_by_codes
+from tests.fixtures.people import api_client, count_everything, vote
+
+RANKINGS = ["A>B>C", "B>C>A", "A>B>C", "C=B"]
+
+
+@pytest.fixture
+def verify(tmp_path):
+    def run(data):
+        (tmp_path / "record.json").write_bytes(data)
+        result = CliRunner().invoke(main, ["verify", str(tmp_path / "record.json")], catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return json.loads(data)
+
+    return run
+
+
+def get(poll, path, user=None):
+    return api_client(user).get(f"/api/v1/polls/{poll.pk}/{path}")
+
+
+def test_the_commitment_is_public_at_the_opening_and_the_lot_at_the_close(make_poll, owner):
+    poll = make_poll(ABC, access="roll", opened=False, question={"official": "schulze"})
+    assert get(poll, "terms/").status_code == 409
+    open_poll(poll, None)
+    before = get(poll, "terms/").json()
+    assert (before["questions"][0]["official"], before["lot"]["value"]) == ("schulze", None)
+    assert poll.box.lot not in get(poll, "terms/").text + get(poll, "", owner).text
+
+    close_poll(poll, None)
+    lot = get(poll, "terms/").json()["lot"]["value"]
+    assert hashlib.sha256(lot.encode()).hexdigest() == before["lot"]["commitment"]
+
+
+def test_the_record_holds_the_result_and_never_changes(make_poll, owner, verify, monkeypatch):
+    poll = make_poll(ABC, access="roll", quorum=2)
+    casts = vote_by_codes(poll, *RANKINGS)
+    finish(poll)
+    publish_due_records()
+    data = get(poll, "record/", owner).content
+
+    record = verify(data)
+    assert record["result"] == get(poll, "results/").json()
+    assert record["trackers"] == sorted(cast.tracker for cast in casts)
+    assert {"count": 2, "ranking": [["A"], ["B"], ["C"]]} in record["questions"][0]["ballots"]
+    assert record["turnout"] == {"cast": 4, "imported": 0, "voters": 4, "voted": 4, "handed_out": 4}
+    assert get(poll, "terms/").json()["records"] == [{"edition": 1, "sha256": hashlib.sha256(data).hexdigest()}]
+
+    monkeypatch.setattr("polls.records.version", lambda _: "99.0")
+    monkeypatch.setattr("tallying.recount.count_job", None)
+    api_client(owner).post(f"/api/v1/polls/{poll.pk}/recount/")
+    count_everything()
+    assert get(poll, "record/", owner).content == data
+    assert get(poll, "results/").json() == record["result"]
+
+
+def test_the_record_is_there_once_the_result_is_final_and_holds_no_stale_method(make_poll, owner, verify):
+    poll = make_poll(ABC)
+    vote(poll, "A>B")
+    count_everything()
+    vote(poll, "C>B")
+    assert get(poll, "record/", owner).json()["code"] == "not_closed"
+    close_poll(poll, None)
+    assert get(poll, "record/", owner).json()["code"] == "not_final"
+
+    recount(poll.box.results.get(job="quick").pk)
+    assert get(poll, "results/").json()["final"]
+    (question,) = verify(get(poll, "record/", owner).content)["result"]["questions"]
+    assert (list(question["results"]), question["pending"]) == (["markov"], ["plackett-luce"])
+
+
+@pytest.mark.parametrize(
+    ("fields", "public"),
+    [({}, 403), ({"public_ballots": True}, 200), ({"public_ballots": True, "results": "organisers"}, 403)],
+)
+def test_who_may_have_the_rankings(make_poll, observer, stranger, client, fields, public):
+    poll = make_poll(ABC, access="roll", **fields)
+    vote_by_codes(poll, *RANKINGS)
+    finish(poll)
+    assert [get(poll, "record/", user).status_code for user in (observer, stranger, None)] == [200, public, public]
+    assert get(poll, "record/?edition=1").status_code == client.get(f"/p/{poll.pk}/record/1/").status_code == public
+
+
+def test_a_voter_finds_their_tracker_without_seeing_the_rankings(make_poll):
+    poll = make_poll(ABC, access="roll")
+    tracker = vote_by_codes(poll, *RANKINGS)[0].tracker
+
+    def look_for(typed):
+        return api_client().post(f"/api/v1/polls/{poll.pk}/trackers/", {"tracker": typed}).json()
+
+    assert look_for(tracker) == {"found": True, "record_sha256": None}
+    finish(poll)
+    sha256 = record_of(poll).sha256
+    assert look_for(f" {tracker[:8].upper()} {tracker[8:]}") == {"found": True, "record_sha256": sha256}
+    assert not look_for(poll.box.lot)["found"]
+    assert look_for("short")["code"] == "invalid_tracker"
+
+
+def test_reopening_keeps_the_lot_and_the_earlier_record(make_poll, owner, verify):
+    poll = make_poll(ABC, access="roll", secret=False)
+    vote_by_codes(poll, "A>B")
+    finish(poll)
+    first = get(poll, "record/", owner).content
+    open_poll(poll, None)
+    assert get(poll, "record/", owner).status_code == 409
+    vote_by_codes(poll, "B>A")
+    finish(poll)
+
+    second = verify(get(poll, "record/", owner).content)
+    assert second["supersedes"] == [hashlib.sha256(first).hexdigest()]
+    assert second["lot"] == json.loads(first)["lot"]
+    assert [event["step"] for event in second["history"]] == ["opened", "closed", "reopened", "closed"]
+    assert get(poll, "record/?edition=1", owner).content == first
+    assert [get(poll, f"record/?edition={each}", owner).status_code for each in (3, "x", 10**30)] == [404, 400, 400]
+
+
+def test_a_lot_swapped_after_the_opening_is_caught(make_poll, verify):
+    poll = make_poll(ABC)
+    Box.objects.filter(pk=poll.box_id).update(lot="0" * 64)
+    finish(poll)
+    with pytest.raises(AssertionError, match="does not fit the commitment"):
+        verify(record_of(poll).file)
+
+
+def test_a_withdrawn_option_is_on_no_ballot_in_the_record(make_poll, verify):
+    poll = make_poll(ABC, access="roll")
+    vote_by_codes(poll, *RANKINGS)
+    withdraw_option(poll, None, 0, "B")
+    finish(poll)
+    record = verify(record_of(poll).file)
+    assert '"B"' not in json.dumps(record["questions"][0]["ballots"])
+    assert record["history"][1]["option"] == "B"
+
+
+RANKED_METHODS = (
+    "markov plackett-luce thurstone mallows condorcet-model kemeny plurality borda irv schulze ranked-pairs"
+)
+
+
+@pytest.mark.parametrize(
+    ("fields", "answer"),
+    [
+        ({"question": {"methods": RANKED_METHODS.split(), "official": "plackett-luce"}}, "ranking"),
+        ({"question": {"seats": 2, "unranked": "unknown"}}, "ranking"),
+        ({"question": {"answer": "points"}}, "points"),
+        ({"kind": "rating"}, "ratings"),
+        ({"kind": "budget", "question": {"budget": "100.00"}}, "ranking"),
+    ],
+    ids=["every method", "seats", "points", "ratings", "budget"],
+)
+def test_polls_of_each_shape_verify(make_poll, verify, fields, answer):
+    poll, draw = make_poll([*ABC, "D"], **fields), random.Random(0)
+    for _ in range(12):
+        keys = draw.sample([*ABC, "D"], draw.randint(0, 4))
+        given = keys if answer == "ranking" else {key: draw.randint(1, 5) for key in keys}
+        cast_ballot(poll, {"answers": [{answer: given}]})
+    finish(poll)
+    results = verify(record_of(poll).file)["result"]["questions"][0]["results"]
+    assert not any("error" in result for result in results.values())
+
+
+def test_erasing_leaves_no_name_anywhere_and_the_record_stands(make_poll, owner, verify):
+    poll, other = (make_poll(ABC, access="roll", secret=False) for _ in range(2))
+    paste_roll(poll, "email,name,weight\nann@private.example,Ann Private,2.5\nbo@private.example,,1")
+    paste_roll(other, "cy@example.org")
+    vote(poll, "A>B", code=download_links(poll, owner)[0].code)
+    vote(poll, "B>A", code=replace_code(poll, owner, 2).code)
+    batch, pile = Batch.objects.create(box=poll.box), Pile()
+    pile.add(pack({0: Ballot([[2]])}), 3, 1.0, "Di Private")
+    add_to_batch(batch, pile)
+    publish_batch(batch, 3)
+
+    def tables_with_names():
+        return {
+            model.__name__
+            for model in apps.get_models()
+            if "private" in repr(list(model._base_manager.values())).lower()
+        }
+
+    def erase():
+        return api_client(owner).post(f"/api/v1/polls/{poll.pk}/erase/").status_code
+
+    assert tables_with_names() == {"Voter", "Ballot", "BatchPiece"}
+    assert erase() == 409
+    finish(poll)
+    result = get(poll, "results/").json()
+    assert [erase(), erase()] == [204, 204]
+
+    assert tables_with_names() == set()
+    assert other.voters.count() == 1
+    data = get(poll, "record/", owner).content
+    assert b"private" not in data.lower()
+    assert verify(data)["result"] == result == get(poll, "results/").json()
+    assert json.loads(data)["turnout"] == {"cast": 2, "imported": 3, "voters": 2, "voted": 2, "handed_out": 2}
+    with pytest.raises(Conflict, match="erased"):
+        open_poll(poll, None)
