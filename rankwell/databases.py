@@ -10,7 +10,9 @@ POOL_SIZE = 10
 
 
 def database_settings(url: str, folder: Path) -> dict[str, Any]:
-    database = environ.Env.db_url_config(url) if url else {"ENGINE": "sqlite", "NAME": folder / "rankwell.sqlite3"}
+    if not url:
+        return _sqlite(folder / "rankwell.sqlite3")
+    database = environ.Env.db_url_config(url)
     if "sqlite" in database["ENGINE"]:
         return _sqlite(database["NAME"])
     # A connection for each request would be three times slower. The check drops those that a restart broke.

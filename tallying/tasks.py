@@ -1,14 +1,13 @@
-"""Celery tasks that recount, and the call that wakes them.
-
-A task with `every` is a sweep: it takes no arguments, finds its work in the database, and is started that often.
-"""
+"""Celery tasks that recount, and the call that wakes them."""
 
 import logging
 import threading
 import time
+from collections.abc import Callable
 from functools import cache
+from typing import Any
 
-from celery import shared_task
+from celery import Task, shared_task
 from django.conf import settings
 
 from tallying.models import Lane
@@ -20,17 +19,23 @@ WAKE_INTERVAL = 0.1
 logger = logging.getLogger(__name__)
 
 
-@shared_task(queue=Lane.QUICK.value, every=0.1)
+def sweep(lane: Lane, *, every: float) -> Callable[[Callable[[], None]], Task]:
+    """Declares a task that takes no arguments, finds its work in the database, and is started that often."""
+    options: dict[str, Any] = {"queue": lane.value, "every": every}
+    return shared_task(**options)
+
+
+@sweep(Lane.QUICK, every=0.1)
 def recount_quick() -> None:
     recount_lane(Lane.QUICK)
 
 
-@shared_task(queue=Lane.SLOW.value, every=0.3)
+@sweep(Lane.SLOW, every=0.3)
 def recount_slow() -> None:
     recount_lane(Lane.SLOW)
 
 
-@shared_task(queue=Lane.HEAVY.value, every=0.5)
+@sweep(Lane.HEAVY, every=0.5)
 def recount_heavy() -> None:
     recount_lane(Lane.HEAVY)
 

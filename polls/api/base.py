@@ -15,6 +15,7 @@ from accounts.models import User
 from polls.refusals import TooLarge
 
 VOTER_OR_NOBODY: list[Any] = [{"voter": []}, {}]
+ANYBODY: list[Any] = [{"organiser": []}, *VOTER_OR_NOBODY]
 
 
 class BoundedJSONParser(BaseParser):

@@ -11,7 +11,7 @@ from rest_framework.views import APIView
 
 from accounts.authentication import credential_in
 from polls.access import is_on_team, linked_poll, require_visible_results
-from polls.api.base import VOTER_OR_NOBODY
+from polls.api.base import ANYBODY
 from polls.api.errors import errors
 from polls.models import Poll, Visibility
 from polls.results import results_of
@@ -76,7 +76,7 @@ class Results(APIView):
     @extend_schema(
         parameters=[RECEIPT_HEADER],
         responses={200: ResultDocumentSerializer, 304: None} | errors(401, 403, 404, 429),
-        auth=[{"organiser": []}, *VOTER_OR_NOBODY],
+        auth=ANYBODY,
     )
     def get(self, request: Request, poll_id: str) -> HttpResponseBase:
         """The stored results. Send the ETag back in If-None-Match to get 304 while nothing has changed."""

@@ -22,7 +22,8 @@ def text(**options: Any) -> serializers.CharField:
 
 
 def whole(**options: Any) -> serializers.IntegerField:
-    return serializers.IntegerField(**{"required": False, "min_value": 0, "max_value": MAX_COUNT} | options)
+    options = {"required": False, "min_value": 0, "max_value": MAX_COUNT} | options
+    return serializers.IntegerField(**options)
 
 
 def flag(help_text: str) -> serializers.BooleanField:
@@ -40,7 +41,7 @@ class OptionSerializer(StrictSerializer):
     withdrawn = serializers.BooleanField(read_only=True)
 
 
-@extend_schema_field(PolymorphicProxySerializer("OptionOrName", [OptionSerializer, str], None))  # type: ignore[list-item]
+@extend_schema_field(PolymorphicProxySerializer("OptionOrName", [OptionSerializer, str], None))
 class OptionField(OptionSerializer):
     """A string is both key and label."""
 
@@ -96,7 +97,7 @@ class PollSummarySerializer(StrictSerializer):
         return super().to_representation(self.fields_of(poll))
 
     def fields_of(self, poll: Poll) -> dict[str, Any]:
-        own = {name: getattr(poll, name) for name in self.fields if hasattr(poll, name)}
+        own = {name: getattr(poll, name) for name in self.fields.fields if hasattr(poll, name)}
         return own | {"ballots": poll.box.ballots}
 
 

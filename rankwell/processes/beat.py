@@ -12,4 +12,4 @@ def run_beat() -> None:
         for task in sweeps()
     }
     # The in-memory scheduler: there is no state worth a file.
-    app.Beat(scheduler="celery.beat:Scheduler", loglevel="WARNING", quiet=True).run()  # type: ignore[attr-defined]
+    app.Beat(scheduler="celery.beat:Scheduler", loglevel="WARNING", quiet=True).run()
