@@ -6,6 +6,7 @@ from importlib import import_module
 
 from polls.kinds.base import Kind
 from polls.models import Poll
+from tallying.engine import Election
 
 
 @cache
@@ -16,3 +17,11 @@ def all_kinds() -> dict[str, Kind]:
 
 def kind_of(poll: Poll) -> Kind:
     return all_kinds()[poll.kind]
+
+
+def kind_for_file(poll: Poll, election: Election) -> Kind | None:
+    """What an empty draft becomes. A kind that was chosen stays; the default gives way to one that suits better."""
+    own = kind_of(poll)
+    rivals = all_kinds().values() if own.name == Poll._meta.get_field("kind").default else ()
+    best = max([own, *rivals], key=lambda kind: kind.suits(election))
+    return best if best.suits(election) else None

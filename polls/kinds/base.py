@@ -9,6 +9,7 @@ from accounts.models import User
 from polls.layout import lay_out_poll
 from polls.models import Answer, Option, Poll, Question, Visibility
 from tallying.box import Stored
+from tallying.engine import Election
 from tallying.engine.document import Json, default_methods
 from tallying.engine.profile import MAX_OPTIONS_ON_ONE_BALLOT
 
@@ -56,6 +57,19 @@ class Kind:
 
     def on_open(self, poll: Poll) -> None:
         """Runs in the transaction that opens the poll, and may refuse."""
+
+    def suits(self, election: Election) -> int:
+        """For a file's ballots: 0 if this kind cannot count them, 1 if it can, and more if it is made for them."""
+        shapes = {Question(answer=answer).shape for answer in self.answers}
+        answerable = all(question.profile.shape in shapes for question in election.questions)
+        return int(answerable and (election.aligned or not self.aligned or len(election.questions) == 1))
+
+    def from_file(self, election: Election, fields: Json) -> Json:
+        """Amends what an empty draft takes from a file: `questions` as the API gives them, `currency` and `setup`."""
+        return fields
+
+    def on_import(self, poll: Poll, election: Election) -> None:
+        """Runs in the short transaction that makes a file's ballots count, and may refuse."""
 
     def erase(self, poll: Poll) -> None:
         """Removes the personal data that only this kind keeps. The poll is closed, and its result must stand."""
