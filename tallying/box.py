@@ -1,7 +1,7 @@
 """Everything that changes a ballot box. Each change starts by raising the revision, which locks the box's row."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from enum import Enum
 from typing import Any
@@ -19,6 +19,7 @@ from tallying.tasks import wake_workers
 # Past this many options in all, even the running totals take too long for the quick lane.
 MAX_QUICK_OPTIONS = 1_000
 HEAVY_BALLOTS = 100_000
+KEYS_IN_A_QUERY = 500
 
 # SQLite makes a waiting writer sleep and retry, so threads queue here instead.
 _sqlite_turn = threading.RLock()
@@ -81,6 +82,21 @@ def retract(box: Box, key: str) -> bool:
         if found:
             _retire(box, key)
     return found
+
+
+def enter(box: Box, ballots: Mapping[str, bytes | None]) -> None:
+    """Adds or replaces the ballots under these keys, all at once; None takes one out. A draft takes them too."""
+    with _changing(_taking_imports(box.pk)):
+        revision, retired = Box.objects.values_list("revision", flat=True).get(pk=box.pk), 0
+        keys, rows = list(ballots), Ballot.objects.filter(box_id=box.pk)
+        for start in range(0, len(keys), KEYS_IN_A_QUERY):
+            retired += rows.filter(key__in=keys[start : start + KEYS_IN_A_QUERY]).update(key=None, retired=revision)
+        added = Ballot.objects.bulk_create(
+            Ballot(box_id=box.pk, key=key, revision=revision + offset, answers=answers)
+            for offset, (key, answers) in enumerate(ballots.items())
+            if answers
+        )
+        Box.objects.filter(pk=box.pk).update(revision=revision + len(keys), ballots=F("ballots") + len(added) - retired)
 
 
 def holds(box: Box, key: str) -> bool:
@@ -146,8 +162,7 @@ def add_to_batch(batch: Batch, pile: Pile) -> None:
 
 def publish_batch(batch: Batch, ballots: int) -> None:
     """Makes a whole batch count, at one revision."""
-    may_import = Box.objects.filter(_before_deadline(), pk=batch.box_id, secret=False).exclude(state=State.CLOSED)
-    with _changing(may_import, ballots=F("ballots") + ballots):
+    with _changing(_taking_imports(batch.box_id), ballots=F("ballots") + ballots):
         Batch.objects.filter(pk=batch.pk).update(revision=_revision_of(batch.box), ballots=ballots)
         if ballots >= HEAVY_BALLOTS:
             batch.box.results.filter(lane=Lane.SLOW).update(lane=Lane.HEAVY)
@@ -171,6 +186,10 @@ def _rebuild(box: Box, allowed: Q, **changes: Any) -> None:
 
 def _taking_ballots(box: Box) -> QuerySet[Box]:
     return Box.objects.filter(_before_deadline(), pk=box.pk, state=State.OPEN)
+
+
+def _taking_imports(box_id: int) -> QuerySet[Box]:
+    return Box.objects.filter(_before_deadline(), pk=box_id, secret=False).exclude(state=State.CLOSED)
 
 
 def _before_deadline() -> Q:

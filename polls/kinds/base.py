@@ -28,6 +28,7 @@ class Kind:
     results: Visibility | None = None  # who sees results by default, if not as the poll's access implies
     max_questions = 50
     max_options = MAX_OPTIONS_ON_ONE_BALLOT  # in the whole poll
+    has_voters = True  # otherwise its ballots are matches that the organisers enter, and pages call them so
     aligned = True  # whether every ballot answers every question
     distinct_labels = True  # whether two options that read the same are a mistake
     needed_methods: tuple[str, ...] = ()  # counted even where a question names its own
@@ -37,6 +38,8 @@ class Kind:
     panels: Mapping[str, str] = {}
     # Replaces the common way to cast: (poll, the voter's code, the request's body).
     take_ballot: Callable[[Poll, str | None, Mapping[str, Any]], Cast] | None = None
+    # Replaces the common way to import: (poll, who imports, the file as read). Returns how many ballots it added.
+    take_import: Callable[[Poll, User | None, Election], int] | None = None
 
     def complete_poll(self, poll: Poll) -> None:
         """Fills in and checks `poll.setup` and whatever else this kind restricts, before the poll is saved."""

@@ -8,6 +8,7 @@ import numpy as np
 from tallying.engine.election import Election, Question
 from tallying.engine.errors import CountError
 from tallying.engine.lot import DEFAULT_SEED, FIRST_PLACE, Lot
+from tallying.engine.match_terms import reword_for_matches
 from tallying.engine.outcome import Note, Outcome, listed
 from tallying.engine.profile import Profile
 from tallying.engine.registry import Context, JointOutcome, Method, get_method
@@ -32,7 +33,15 @@ def count_question(
     method: Method, totals: Totals, profile: Profile | None, given: Mapping[str, Any], context: Context
 ) -> Outcome:
     """`profile` may be None for a method that reads totals."""
-    settings = method.prepare(totals.options, totals.shape, given)
+    outcome = _outcome(method, totals, profile, method.prepare(totals.options, totals.shape, given), context)
+    if totals.shape == "pairs":
+        reword_for_matches(outcome)
+    return outcome
+
+
+def _outcome(
+    method: Method, totals: Totals, profile: Profile | None, settings: Mapping[str, Any], context: Context
+) -> Outcome:
     # Seats and projects go by support, which a ballot gives even when it compares nothing.
     by_support = method.picks == "set" and method.sees_uncompared
     if not (totals.weight if by_support else totals.compared.any()):

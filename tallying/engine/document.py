@@ -32,7 +32,7 @@ def default_methods(
     if by_workers:
         return ["crowd", "markov"]
     if shape == "pairs":
-        return ["plackett-luce", "markov"]
+        return ["plackett-luce", "markov", "win-loss"]
     if str(settings.get("seats") or 1) != "1":
         return ["stv", "markov", "plackett-luce"]
     return ["markov", "plackett-luce"]

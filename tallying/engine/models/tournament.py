@@ -13,7 +13,7 @@ from tallying.engine.models.estimates import Posterior, unbeaten
 from tallying.engine.models.likeness import evened, labels
 from tallying.engine.models.observations import Indices, Vector
 from tallying.engine.models.posterior import SEED
-from tallying.engine.outcome import Matrix, Note, Outcome, listed
+from tallying.engine.outcome import Column, Matrix, Note, Outcome, Table, listed
 from tallying.engine.outlook import by_pair
 from tallying.engine.profile import Profile
 from tallying.engine.settings import Setting
@@ -71,8 +71,20 @@ def add_tournament(outcome: Outcome, posterior: Posterior, profile: Profile, fix
     outcome.explanations.append(Matrix("Odds for any pairing", keys, odds, style="percent", caption=caption))
     if fixtures:
         outcome.details["forecast"] = forecast = _forecast(posterior, profile, fixtures)
+        outcome.explanations.append(_in_brief(forecast))
         caption = "Each team's chance of each final place, by wins. Teams that finish level share their places."
         outcome.explanations.append(place_matrix("Forecast of the final table", forecast, caption))
+
+
+def _in_brief(forecast: dict[str, list[float]]) -> Table:
+    """Fits a phone or a terminal, however many teams there are."""
+    rows = []
+    for key, chances in forecast.items():
+        best, worst = (np.searchsorted(np.cumsum(chances), [0.05, 0.95]) + 1).tolist()
+        rows.append((key, chances[0], f"{best} to {worst}" if best < worst else str(best), chances[-1]))
+    columns = [Column("Team", "option"), Column("First", "percent"), Column("Likely places"), Column("Last", "percent")]
+    caption = "The chance of finishing first or last, and the places that hold at least nine times in ten."
+    return Table("Forecast in brief", columns, rows, caption)
 
 
 def _forecast(posterior: Posterior, profile: Profile, fixtures: Fixtures) -> dict[str, list[float]]:

@@ -1,0 +1,35 @@
+"""The matches of a tournament. Each played one is also a ballot in the poll's box."""
+
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from polls.models.poll import Poll
+
+
+class Verdict(models.TextChoices):
+    FIRST = "first", _("The first team won")
+    SECOND = "second", _("The second team won")
+    DRAW = "draw", _("A draw")
+    UNPLAYED = "unplayed", _("Not played yet")
+
+
+class Match(models.Model):
+    """Teams are named by key, because editing a draft replaces the rows of its options."""
+
+    poll = models.ForeignKey(Poll, models.CASCADE, related_name="matches", db_index=False)
+    number = models.PositiveIntegerField(_("number"))
+    first = models.CharField(_("first team"), max_length=500)
+    second = models.CharField(_("second team"), max_length=500)
+    result = models.CharField(_("result"), max_length=8, choices=Verdict, default=Verdict.UNPLAYED)
+
+    class Meta:
+        ordering = ["number"]
+        verbose_name_plural = "matches"
+        constraints = [models.UniqueConstraint(fields=["poll", "number"], name="one_match_per_number")]
+
+    def __str__(self) -> str:
+        return f"{self.first} – {self.second}"
+
+    @property
+    def is_played(self) -> bool:
+        return self.result != Verdict.UNPLAYED
