@@ -6,6 +6,7 @@ from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.models import PermissionsMixin
 from django.db import models
 from django.db.models.functions import Lower
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 
@@ -27,6 +28,11 @@ class User(AbstractBaseUser, PermissionsMixin):
     email = models.EmailField(_("e-mail address"), unique=True)
     is_active = models.BooleanField(_("active"), default=True)
     is_staff = models.BooleanField(_("operator"), default=False, help_text=_("May use this admin site."))
+    address_confirmed = models.BooleanField(
+        _("address confirmed"),
+        default=True,
+        help_text=_("Not if the account was made with a copied invitation link, which anybody may have used."),
+    )
     joined_at = models.DateTimeField(auto_now_add=True)
 
     objects: ClassVar[UserManager] = UserManager()
@@ -98,3 +104,72 @@ class Action(models.Model):
 
     def __str__(self) -> str:
         return self.message
+
+
+class MailStatus(models.TextChoices):
+    WAITING = "waiting", _("Waiting to be mailed")
+    SENT = "sent", _("Mailed")
+    FAILED = "failed", _("Could not be mailed")
+    COPIED = "copied", _("Link handed over")
+
+
+class Mailed(models.Model):
+    """Something whose link a worker makes and mails."""
+
+    status = models.CharField(_("status"), max_length=7, choices=MailStatus, default=MailStatus.WAITING, db_index=True)
+    attempts = models.PositiveIntegerField(default=0)
+    due_at = models.DateTimeField(default=timezone.now)
+    error = models.TextField(_("the mail server's answer"), blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        abstract = True
+
+
+class Invitation(Mailed):
+    """Deleted when it is accepted or revoked; the log remembers it."""
+
+    organisation = models.ForeignKey(Organisation, models.CASCADE, related_name="invitations")
+    email = models.EmailField(_("e-mail address"))
+    role = models.CharField(_("role"), max_length=9, choices=Role)
+    invited_by = models.ForeignKey(User, models.CASCADE, related_name="invitations_made")
+    digest = models.CharField(max_length=64, blank=True, db_index=True, editable=False)
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["-pk"]
+        constraints = [models.UniqueConstraint(fields=["organisation", "email"], name="one_invitation_each")]
+
+    def __str__(self) -> str:
+        return self.email
+
+    @property
+    def expired(self) -> bool:
+        return self.expires_at <= timezone.now()
+
+
+class PasswordMail(Mailed):
+    user = models.ForeignKey(User, models.CASCADE, related_name="password_mails")
+
+    def __str__(self) -> str:
+        return str(self.user)
+
+
+class SignInCounter(models.Model):
+    """The table of Django's database cache, in which allauth counts attempts. As a model, it is made by a migration."""
+
+    cache_key = models.CharField(max_length=255, primary_key=True)
+    value = models.TextField()
+    expires = models.DateTimeField(db_index=True)
+
+    def __str__(self) -> str:
+        return self.cache_key
+
+
+class Setup(models.Model):
+    """Its one row says that the set-up link has been used."""
+
+    at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return str(self.at)
