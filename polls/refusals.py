@@ -1,4 +1,4 @@
-"""Why something was not done. Pages show the `detail`; the API also sends the stable `code`."""
+"""The refusals, which polls share with accounts, and the errors that become one."""
 
 import logging
 
@@ -6,47 +6,32 @@ from django.core.exceptions import RequestDataTooBig
 from django.db import InterfaceError, OperationalError
 from django.utils.translation import gettext as _
 
+from accounts.refusals import (
+    Conflict,
+    Forbidden,
+    Invalid,
+    Missing,
+    Refusal,
+    TooFast,
+    TooLarge,
+    Unavailable,
+    Unidentified,
+)
+
+__all__ = [
+    "Conflict",
+    "Forbidden",
+    "Invalid",
+    "Missing",
+    "Refusal",
+    "TooFast",
+    "TooLarge",
+    "Unavailable",
+    "Unidentified",
+    "as_refusal",
+]
+
 logger = logging.getLogger(__name__)
-
-
-class Refusal(Exception):
-    status = 400
-
-    def __init__(self, code: str, detail: str) -> None:
-        super().__init__(detail)
-        self.code, self.detail = code, detail
-
-
-class Invalid(Refusal):
-    status = 400
-
-
-class Unidentified(Refusal):
-    status = 401
-
-
-class Forbidden(Refusal):
-    status = 403
-
-
-class Missing(Refusal):
-    status = 404
-
-
-class Conflict(Refusal):
-    status = 409
-
-
-class TooLarge(Refusal):
-    status = 413
-
-
-class TooFast(Refusal):
-    status = 429
-
-
-class Unavailable(Refusal):
-    status = 503
 
 
 def as_refusal(error: Exception) -> Refusal | None:

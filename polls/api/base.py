@@ -1,18 +1,17 @@
 """What the endpoints share."""
 
 import json
-from collections.abc import Mapping
-from typing import IO, Any, cast
+from typing import IO, Any
 
 from django.conf import settings
 from django.utils.translation import gettext as _
-from rest_framework import serializers
 from rest_framework.exceptions import ParseError
 from rest_framework.parsers import BaseParser
-from rest_framework.request import Request
 
-from accounts.models import User
+from accounts.api.base import StrictSerializer, user_of, valid_data
 from polls.refusals import TooLarge
+
+__all__ = ["ANYBODY", "VOTER_OR_NOBODY", "BoundedJSONParser", "StrictSerializer", "user_of", "valid_data"]
 
 VOTER_OR_NOBODY: list[Any] = [{"voter": []}, {}]
 ANYBODY: list[Any] = [{"organiser": []}, *VOTER_OR_NOBODY]
@@ -32,26 +31,6 @@ class BoundedJSONParser(BaseParser):
             return json.loads(body, parse_constant=_refuse_constant)
         except (ValueError, RecursionError) as error:
             raise ParseError(_("The body is not valid JSON: %s") % error) from None
-
-
-class StrictSerializer(serializers.Serializer):
-    """A misspelt field is an error, where DRF would drop it and leave the default in force."""
-
-    def to_internal_value(self, data: Any) -> Any:
-        if isinstance(data, Mapping) and (unknown := sorted(data.keys() - self.fields.keys())):
-            raise serializers.ValidationError({unknown[0][:80]: [_("There is no such field.")]})
-        return super().to_internal_value(data)
-
-
-def valid_data(serializer: type[serializers.Serializer], request: Request, *, partial: bool = False) -> Any:
-    checked = serializer(data=request.data, partial=partial)
-    checked.is_valid(raise_exception=True)
-    return checked.validated_data
-
-
-def user_of(request: Request) -> User:
-    """For views that only a signed-in organiser reaches."""
-    return cast(User, request.user)
 
 
 def _refuse_constant(name: str) -> None:

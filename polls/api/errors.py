@@ -3,23 +3,15 @@
 from collections.abc import Iterator
 from typing import Any
 
-from rest_framework import serializers
 from rest_framework.exceptions import ValidationError
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
+from accounts.api.base import ErrorSerializer, errors
 from polls.refusals import as_refusal
 from polls.roll.guessing import throttled
 
-
-class ErrorSerializer(serializers.Serializer):
-    code = serializers.CharField(help_text="Stable, for programs.")
-    detail = serializers.CharField(help_text="Readable, for people.")
-
-
-def errors(*statuses: int) -> dict[Any, Any]:
-    """For `extend_schema`: the error answers of an endpoint, with those that any can give."""
-    return {(status, "application/json"): ErrorSerializer for status in sorted({*statuses, 429, 503})}
+__all__ = ["ErrorSerializer", "errors", "handle"]
 
 
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:

@@ -1,0 +1,1 @@
+"""Endpoints for organisations, their teams and API tokens."""
