@@ -1,6 +1,6 @@
 """Equal Shares beside pabutools, each starting from ballots that are read and have identical ones merged."""
 
-from measure import DATA, Report, timed
+from benchmarks.measure import DATA, Report, timed
 
 # isort: split
 from pabutools.election import AdditiveSatisfaction, Cost_Sat, parse_pabulib

@@ -1,6 +1,6 @@
 """Whether the utility models are as sure as they should be, on ballots simulated from each model and its prior."""
 
-from measure import Report  # isort: skip
+from benchmarks.measure import Report  # isort: skip
 
 import numpy as np
 

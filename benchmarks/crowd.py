@@ -1,9 +1,9 @@
 """The crowd method beside choix and evalica, on simulated crowds and public data.
 
-python benchmarks/crowd.py [--seeds N] [SECTION ...]
+python -m benchmarks.crowd [--seeds N] [SECTION ...]
 """
 
-from measure import DATA, Report, timed  # isort: skip
+from benchmarks.measure import DATA, Report, timed  # isort: skip
 
 import argparse
 import csv

@@ -1,9 +1,9 @@
 """How near each method comes to a known truth: crowd workers' rankings of four pictures by their number of dots.
 
-python benchmarks/dots.py [--samples N]
+python -m benchmarks.dots [--samples N]
 """
 
-from measure import DATA, Report  # isort: skip
+from benchmarks.measure import DATA, Report  # isort: skip
 
 import argparse
 

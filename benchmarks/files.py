@@ -9,7 +9,7 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from measure import DATA, Report, timed
+from benchmarks.measure import DATA, Report, timed
 
 # isort: split
 import numpy as np

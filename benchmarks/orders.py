@@ -1,9 +1,9 @@
 """Kemeny beside pref_voting; the cost and calibration of the exact posteriors; how often model comparison is right.
 
-python benchmarks/orders.py [SECTION ...]
+python -m benchmarks.orders [SECTION ...]
 """
 
-from measure import Report, timed  # isort: skip
+from benchmarks.measure import Report, timed  # isort: skip
 
 import resource
 import sys

@@ -1,6 +1,6 @@
 """Plackett-Luce and Bradley-Terry maximum likelihood, beside choix and evalica."""
 
-from measure import Report, timed  # isort: skip
+from benchmarks.measure import Report, timed  # isort: skip
 
 import choix
 import evalica

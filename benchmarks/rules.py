@@ -1,6 +1,6 @@
 """The familiar rules beside pref_voting, and how their time grows with the ballots. Needs the `peers` group."""
 
-from measure import Report, timed
+from benchmarks.measure import Report, timed
 
 # isort: split
 import numpy as np

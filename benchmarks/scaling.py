@@ -1,9 +1,9 @@
 """Every method that takes rankings, on the 43,942 ballots of Dublin North and on a tenth of them.
 
-python benchmarks/scaling.py [METHOD ...]
+python -m benchmarks.scaling [METHOD ...]
 """
 
-from measure import DATA, Report, timed  # isort: skip
+from benchmarks.measure import DATA, Report, timed  # isort: skip
 
 import resource
 import sys

@@ -1,0 +1,41 @@
+"""Gives an open poll the rows that so many casts would leave, without the hour that casting them would take."""
+
+import sys
+
+import numpy as np
+
+from rankwell.startup import start_django
+
+start_django()
+
+from django.db import transaction  # noqa: E402
+
+from polls.models import Poll  # noqa: E402
+from tallying import engine  # noqa: E402
+from tallying.box import lock_box  # noqa: E402
+from tallying.models import Ballot  # noqa: E402
+from tallying.packing import RECORD, pack  # noqa: E402
+
+CHUNK = 20_000
+
+
+def fill(box, ballots):
+    """Full Plackett-Luce rankings, nearly all different, so that merging like ballots saves nothing."""
+    rng = np.random.default_rng(1)
+    size = len(box.layout.questions[0]["options"])
+    template = np.frombuffer(pack({0: engine.Ballot([[option] for option in range(size)])}), RECORD)
+    for start in range(0, ballots, CHUNK):
+        rows = np.tile(template, (min(CHUNK, ballots - start), 1))
+        rows["tag"][:, 1:] = np.argsort(-rng.gumbel(np.linspace(1, 0, size), size=(len(rows), size)))
+        with transaction.atomic():
+            lock_box(box)
+            Ballot.objects.bulk_create(
+                Ballot(box=box, key=rng.bytes(32).hex(), revision=revision, answers=row.tobytes())
+                for revision, row in enumerate(rows, box.revision + 1)
+            )
+            box.revision += len(rows)
+            box.ballots += len(rows)
+            box.save(update_fields=["revision", "ballots"])
+
+
+fill(Poll.objects.get(pk=sys.argv[1]).box, int(sys.argv[2]))
