@@ -16,16 +16,14 @@ class Verdict(models.TextChoices):
 class Match(models.Model):
     """Teams are named by key, because editing a draft replaces the rows of its options."""
 
-    poll = models.ForeignKey(Poll, models.CASCADE, related_name="matches", db_index=False)
-    number = models.PositiveIntegerField(_("number"))
+    poll = models.ForeignKey(Poll, models.CASCADE, related_name="matches")
     first = models.CharField(_("first team"), max_length=500)
     second = models.CharField(_("second team"), max_length=500)
     result = models.CharField(_("result"), max_length=8, choices=Verdict, default=Verdict.UNPLAYED)
 
     class Meta:
-        ordering = ["number"]
+        ordering = ["pk"]
         verbose_name_plural = "matches"
-        constraints = [models.UniqueConstraint(fields=["poll", "number"], name="one_match_per_number")]
 
     def __str__(self) -> str:
         return f"{self.first} – {self.second}"
