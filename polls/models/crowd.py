@@ -41,6 +41,7 @@ class Worker(models.Model):
     briefed = models.BooleanField(default=False)  # has read the instructions, and passed the check if there is one
     failed_checks = models.PositiveSmallIntegerField(_("failed comprehension checks"), default=0)
     finished = models.BooleanField(_("was given the completion code"), default=False)
+    paused = models.BooleanField(_("paused"), default=False)  # gets no new task; their judgments still count
     excluded = models.BooleanField(_("excluded"), default=False)
 
     class Meta:

@@ -20,6 +20,10 @@ from tallying.models import State
 MOST_SHOWN_PER_ANSWER, SPARE_TASKS = 3, 10
 
 
+class Paused(Conflict):
+    """There is no task now, but there may be one later."""
+
+
 def hand_out(worker: Worker, *, resume: bool = False) -> Assignment | None:
     """A task that this worker has never had, or None if there is no more for them. Nothing is fitted here.
 
@@ -37,15 +41,33 @@ def hand_out(worker: Worker, *, resume: bool = False) -> Assignment | None:
         if not poll.box.takes_ballots:
             return None
         release_lapsed(job)
-        if resume and (held := worker.assignments.filter(stage=Stage.HELD).order_by("given_at").first()):
+        if resume and (held := held_by(worker)):
             return held
         had = dict(worker.assignments.values_list("signature", "stage"))
         if worker.excluded or not has_room(job, list(had.values())) or len(had) >= _most_shown(poll):
             return None
-        if job.paused or job.settling:
-            raise Conflict("paused", _("This job is paused. Try again in a moment."))
+        if is_waiting(job, worker):
+            raise Paused("paused", _("This job is paused. Try again in a moment."))
         pick = _choose(job, worker, catalogue, had)
         return pick and Assignment.objects.create(job=job, worker=worker, **pick.fields())
+
+
+@transaction.atomic
+def finish(worker: Worker) -> None:
+    """Entitles the worker to the completion code, whatever the model makes of them, once there is no task to do.
+
+    Someone who has answered need not sit out a pause.
+    """
+    try:
+        if hand_out(worker, resume=True):
+            raise Conflict("unfinished", _("There are tasks left for you."))
+    except Paused:
+        if not last_answer_of(worker):
+            raise
+    if worker.failed_checks:
+        require_understanding(worker)
+    worker.finished = True
+    worker.save(update_fields=["finished"])
 
 
 @transaction.atomic
@@ -66,6 +88,23 @@ def assignment_of(worker: Worker, assignment_id: str) -> Assignment:
     return found
 
 
+def held_by(worker: Worker) -> Assignment | None:
+    """The oldest, so that a task whose answer was undone comes before the one that followed it."""
+    return worker.assignments.filter(stage=Stage.HELD).order_by("given_at").first()
+
+
+def last_answer_of(worker: Worker) -> Assignment | None:
+    return worker.assignments.filter(stage=Stage.ANSWERED).order_by("answered_at").last()
+
+
+def answers_of(worker: Worker) -> int:
+    return worker.assignments.filter(stage=Stage.ANSWERED).count()
+
+
+def is_waiting(job: Job, worker: Worker) -> bool:
+    return job.paused or job.settling or worker.paused
+
+
 def has_room(job: Job, own_stages: list[str]) -> bool:
     """Whether the job and this worker may have one judgment more. A task that is out counts as one."""
     setup = job.poll.setup
@@ -83,8 +122,8 @@ def release_lapsed(job: Job) -> None:
         Proposal.objects.bulk_create(Proposal(job=job, abandoned=True, **pick.fields()) for pick in wanted)
 
 
-def tasks_out(job: Job) -> int:
-    return _held(job).filter(held_since__gt=_lease_start(job.poll)).count()
+def tasks_out(job: Job) -> QuerySet[Assignment]:
+    return _held(job).filter(held_since__gt=_lease_start(job.poll))
 
 
 def expiry_of(assignment: Assignment, poll: Poll) -> datetime:

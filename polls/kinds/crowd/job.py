@@ -24,6 +24,7 @@ class Estimate(NamedTuple):
     revision: int = -1
     results: list[Json] = []  # by question; empty before the first count, or if it failed
     shared: Json = {}
+    error: str = ""
 
     @property
     def settled(self) -> bool:
@@ -61,10 +62,11 @@ def estimate_of(poll: Poll) -> Estimate:
     row = stored_estimates().filter(box_id=poll.box_id).first()
     if row is None:
         return Estimate()
-    counted = row.counted["methods"][METHOD.name] if row.counted else {"shared": {}}
-    return (
-        Estimate(row.revision, counted["results"], counted["shared"]) if counted["shared"] else Estimate(row.revision)
-    )
+    counted = row.counted["methods"][METHOD.name] if row.counted else {"results": [], "shared": {}}
+    if counted["shared"]:
+        return Estimate(row.revision, counted["results"], counted["shared"])
+    faults = (result["error"] for result in counted["results"] if result and "error" in result)
+    return Estimate(row.revision, error=row.error or next(faults, ""))
 
 
 def id_parameter(poll: Poll) -> str:

@@ -73,6 +73,7 @@ class Crowd(Kind):
             _check_gold_blends_in(Catalogue(poll.box_id, poll.setup["items_per_task"]))
 
     def on_open(self, poll: Poll) -> None:
+        Job.objects.filter(pk=poll.pk).update(settling=False)
         restock(job_of(poll), estimate_of(poll))
 
     def erase(self, poll: Poll) -> None:

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
+from functools import lru_cache
 
 from django.db.models.functions import Left
 from django.utils.translation import gettext as _
@@ -22,7 +23,7 @@ PLAIN_FACTS = ("title", "ballots", "blank", "shape", "weight")
 
 def public_document(poll: Poll, document: Json) -> Json:
     """Built up from what is known to be harmless, as any other part may name a source."""
-    names = _public_names(poll)
+    names = _public_names(poll.pk, poll.box.lot, poll.box.rebuilt_at)
     questions = [_question(each, names[at]) for at, each in enumerate(document["questions"]) if at in names]
     kept = ("ballots", "current", "final", "settled", "progress", "quorum")
     return {name: document[name] for name in kept if name in document} | {"questions": questions}
@@ -55,14 +56,15 @@ def _rename_in_estimate(poll: Poll, aliases: dict[str, str]) -> None:
         row.save(update_fields=["body"])
 
 
-def _public_names(poll: Poll) -> dict[int, dict[str, str]]:
+@lru_cache(maxsize=8)
+def _public_names(poll_id: str, lot: str, rebuilt_at: int) -> dict[int, dict[str, str]]:
     """By position of each question that is not gold: its keys with what workers saw, in an order that says nothing."""
-    options = Option.objects.filter(question__poll=poll, question__gold=[], withdrawn=False)
+    options = Option.objects.filter(question__poll=poll_id, question__gold=[], withdrawn=False)
     rows = options.values_list("question__position", "key", "label", Left("description", EXCERPT), "image_id")
     named = []
     for question, key, label, text, image in rows:
         name = visible_label(key, label, bool(text or image)) or tidy(text) or _("Picture %s") % digest(image)[:6]
-        named.append((question, name, digest(f"{poll.box.lot} {question} {key}"), key))
+        named.append((question, name, digest(f"{lot} {question} {key}"), key))
     names: dict[int, dict[str, str]] = defaultdict(dict)
     times: Counter[tuple[int, str]] = Counter()
     for question, name, _shuffle, key in sorted(named):
@@ -104,5 +106,6 @@ def _result(result: Json, names: dict[str, str]) -> Json:
     return by_option | {
         "ranking": [sorted(names[key] for key in tier) for tier in result["ranking"]],
         "winners": sorted(names[key] for key in result["winners"]),
+        "explanations": [],
         "notes": [{"code": code, "message": messages[code]} for code in codes if code in messages],
     }

@@ -1,4 +1,4 @@
-"""How a worker enters a job, proves to have understood it, and leaves with the completion code."""
+"""How a worker enters a job, and proves to have understood it."""
 
 from django.db import transaction
 from django.db.models import F, Max
@@ -6,11 +6,10 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 from django.utils.translation import gettext as _
 
 from accounts.credentials import digest
-from polls.kinds.crowd.job import completion_of, job_of, lock_job
+from polls.kinds.crowd.job import job_of, lock_job
 from polls.models import Poll
 from polls.models.crowd import Job, Worker
 from polls.refusals import Conflict, Forbidden, Invalid, Unidentified
-from tallying.engine.document import Json
 from tallying.engine.names import fold
 from tallying.models import State
 
@@ -27,7 +26,7 @@ def require_entry_secret(job: Job, secret: str) -> None:
 @transaction.atomic
 def enrol(poll: Poll, external_id: str) -> tuple[Worker, str, bool]:
     """The worker, their code, and whether they are new. The same id always resumes, with the same code."""
-    external_id, job = _checked_id(external_id), lock_job(poll)
+    external_id, job = checked_id(external_id), lock_job(poll)
     # Derived under the server's key, so that it can be given again though only its digest is stored.
     code = salted_hmac("crowd worker", f"{job.entry_secret}\n{external_id}", algorithm="sha256").hexdigest()[:40]
     if worker := job.workers.filter(external_id=external_id).first():
@@ -74,14 +73,7 @@ def take_check(worker: Worker, answer: str) -> None:
     worker.refresh_from_db(fields=["briefed", "failed_checks"])
 
 
-def finish(worker: Worker) -> Json:
-    """Gives the completion code, whatever the model makes of the worker. The caller knows that they are done."""
-    Worker.objects.filter(pk=worker.pk, finished=False).update(finished=True)
-    worker.finished = True
-    return completion_of(worker.job)
-
-
-def _checked_id(given: str) -> str:
+def checked_id(given: str) -> str:
     external_id = given.strip()
     if not (0 < len(external_id) <= MAX_ID_LENGTH and external_id.isprintable()):
         raise Invalid("invalid_id", _("A worker’s id is 1 to %d characters on one line.") % MAX_ID_LENGTH)

@@ -1,0 +1,183 @@
+"""A file of items as records of text under plain headings, one record for each item."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from django.utils.translation import gettext as _
+
+from tallying.engine.names import fold
+from tallying.formats.delimited import Row
+from tallying.formats.errors import FileError, quoted
+from tallying.formats.sheets import read_rows
+from tallying.formats.source import Source
+from tallying.formats.workbooks import is_workbook
+
+# The headings for each role, in order of preference.
+TEXT = ("text", "response", "answer", "output", "completion", "content", "description")
+NAME = ("item", "items", "name", "label")
+ID = ("id", "key", "item_id", "model", "source", "system")
+IMAGE = ("image", "picture", "photo")
+GROUP = ("group", "group_id", "prompt_id", "question_id")
+PROMPT = ("prompt", "question", "instruction", "query")
+KNOWN = {*TEXT, *NAME, *ID, *IMAGE, *GROUP, *PROMPT, "title", "gold"}
+# Where one record holds a whole group: a list or object of items, or a column for each.
+LISTS = ("items", "responses", "answers", "outputs", "completions", "options")
+ONE_OF_SEVERAL = re.compile(r"(response|answer|output|completion|text|item)_?(\d+|(?<=_)[a-h])")
+TITLE_ROWS = 20
+
+
+class Record(NamedTuple):
+    line: int
+    cells: dict[str, str]
+
+
+def read_records(source: Source) -> list[Record]:
+    is_json = not is_workbook(source) and re.match(r'\s*(\[\s*)?\{\s*"', source.head)
+    found = _objects(source) if is_json or source.extension in (".jsonl", ".ndjson") else _table(source)
+    return [record for line, fields in found for record in _items_in(line, fields)]
+
+
+def _plain(heading: str) -> str:
+    return re.sub(r"[\s-]+", "_", fold(heading))
+
+
+def _objects(source: Source) -> Iterator[tuple[int, Mapping[str, Any]]]:
+    if source.head.lstrip().startswith("[") and source.extension != ".jsonl":
+        source.say(_("The file is one JSON list, so a line number means a place in that list."))
+        values = list(enumerate(_parsed(source.utf8.decode(), None), 1))
+    else:
+        values = [(source.line or 1, _parsed(text, source.line)) for text in source.lines()]
+    for line, value in values:
+        if not isinstance(value, dict | str):
+            raise FileError(_('Each line must be an object such as {"text": "…"}.'), line)
+        yield line, _fields(value)
+
+
+def _parsed(text: str, line: int | None) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        cause = _("This is not valid JSON (%s). JSON Lines has one whole object on each line.")
+        raise FileError(cause % getattr(error, "msg", _("too large")), line or getattr(error, "lineno", None)) from None
+
+
+def _fields(value: Any) -> dict[str, Any]:
+    return {_plain(name): each for name, each in value.items()} if isinstance(value, dict) else {"text": value}
+
+
+def _table(source: Source) -> Iterator[tuple[int, Mapping[str, Any]]]:
+    if not is_workbook(source) and source.extension not in (".csv", ".tsv") and not _starts_with_headings(source):
+        rows = [Row(source.line or 1, [text]) for text in source.lines()]  # a typed list, where quotes are text
+    else:
+        rows = read_rows(source.data, source.name, source.given)
+    header = _header_among(rows)
+    if header and sum(map(bool, header.cells)) == 1 and header.cells[0] and len(header.cells) > 1:
+        # Under a single heading, a comma is part of the text.
+        rows = read_rows(source.data, source.name, source.given | {"separator": "none"})
+        header = _header_among(rows) or header
+    if header is None:
+        yield from _bare_list(source, rows)
+        return
+    headings = _headings(header)
+    if above := rows.index(header) if header in rows else 0:
+        source.say(
+            _("Rows above the headings on line %(line)d were skipped: %(rows)d.") % {"line": header.line, "rows": above}
+        )
+    for row in rows:
+        if row.line > header.line and row.cells != header.cells:
+            if stray := next((cell for cell, name in zip(row.cells, headings, strict=False) if cell and not name), ""):
+                cause = _("%s stands under no heading. If it belongs to the cell before, put that text in quotes.")
+                raise FileError(cause % quoted(stray), row.line)
+            yield row.line, {name: cell for name, cell in zip(headings, row.cells, strict=False) if name}
+
+
+def _starts_with_headings(source: Source) -> bool:
+    lines = source.head.split("\n")[:TITLE_ROWS]
+    return "\t" in source.head.strip() or any(
+        _known(re.split(r'"?\s*[,;|]\s*"?', line.strip('"'))) > 1 for line in lines
+    )
+
+
+def _known(cells: list[str]) -> int:
+    return sum(name in KNOWN or bool(ONE_OF_SEVERAL.fullmatch(name)) for name in set(map(_plain, cells)))
+
+
+def _header_among(rows: list[Row]) -> Row | None:
+    """A lone word further down, such as “Name” or “Item 2”, may well be an item."""
+
+    def worth(row: Row) -> int:
+        names = [_plain(cell) for cell in row.cells if cell]
+        if len(names) > 1:
+            return _known(names) if KNOWN.intersection(names) else 0
+        return int(names[0] in (KNOWN if row is rows[0] else ("text", "item", "image")))
+
+    best = max(
+        rows[:TITLE_ROWS], key=lambda row: (worth(row), bool(worth(row)) * sum(map(bool, row.cells))), default=None
+    )
+    return best if best and worth(best) else None
+
+
+def _headings(header: Row) -> list[str]:
+    headings = list(map(_plain, header.cells))
+    for name in headings:
+        if _known([name]) and headings.count(name) > 1:
+            raise FileError(_("Two columns have the heading %s. Rename one.") % quoted(name), header.line)
+    # Data frames write their row numbers first, under no heading.
+    return [headings[0] or "#", *headings[1:]]
+
+
+def _bare_list(source: Source, rows: list[Row]) -> Iterator[tuple[int, Mapping[str, Any]]]:
+    if len({at for row in rows for at, cell in enumerate(row.cells) if cell}) > 1:
+        cause = _("No column is headed “text” or “image”. Put one of these above the items. The first row has %s.")
+        raise FileError(cause % quoted(", ".join(rows[0].cells)), rows[0].line)
+    if rows:
+        source.say(_("There is no heading such as “text”, so every row is an item, the first too."))
+    return ((row.line, {"text": "".join(row.cells)}) for row in rows)
+
+
+def _items_in(line: int, fields: Mapping[str, Any]) -> Iterator[Record]:
+    listed = next((name for name in LISTS if isinstance(fields.get(name), list | dict)), None)
+    columns = {} if fields.keys() & TEXT else {n: v for n, v in fields.items() if ONE_OF_SEVERAL.fullmatch(n)}
+    if not listed and len(columns) < 2:
+        yield Record(line, _cells(fields, line))
+        return
+    given = fields[listed] if listed else {name: text for name, text in columns.items() if text not in ("", None)}
+    named = given.items() if isinstance(given, dict) else enumerate(given, 1)
+    items = [_fields(item) | {"place": str(name)} for name, item in named]
+    items = [item if item.keys() & ID else item | {"id": item["place"]} for item in items]
+    own = _cells({name: fields[name] for name in (*GROUP, "id", *PROMPT) if name in fields}, line)
+    group = next((own[name] for name in (*GROUP, "id") if own.get(name)), _("Line %d") % line)
+    shared = {name: own[name] for name in PROMPT if name in own} | {"group": group}
+    cells = [_cells({name: item[name] for name in item if name != "place"}, line) | shared for item in items]
+    if not cells:
+        raise FileError(_("This group has no items."), line)
+    _place_gold(fields.get("gold"), cells, line)
+    yield from (Record(line, each) for each in cells)
+
+
+def _place_gold(ranking: Any, items: list[dict[str, str]], line: int) -> None:
+    """From the right ranking of a whole group: `a > b = c`, or a list of ids or of tiers."""
+    if not ranking:
+        return
+    tiers = ranking if isinstance(ranking, list) else [tier.split("=") for tier in str(ranking).split(">")]
+    by_id = {_plain(item[name]): item for item in items for name in ID if name in item}
+    for place, tier in enumerate(tiers, 1):
+        for name in map(str, tier if isinstance(tier, list) else [tier]):
+            if (item := by_id.pop(_plain(name), None)) is None:
+                cause = _("The gold ranking must name this group’s items, each once (%(ids)s), and it has %(name)s.")
+                raise FileError(cause % {"ids": quoted(", ".join(by_id)), "name": quoted(name.strip())}, line)
+            item["gold"] = str(place)
+
+
+def _cells(fields: Mapping[str, Any], line: int) -> dict[str, str]:
+    cells = {}
+    for name, value in fields.items():
+        if isinstance(value, list | dict) and name in KNOWN:
+            raise FileError(_("%s must be a text or a number.") % quoted(name), line)
+        text = "" if value is None or name not in KNOWN else str(value)
+        if re.search("[\0\ud800-\udfff]", text):
+            raise FileError(_("%s holds a null character or half of a surrogate pair.") % quoted(name), line)
+        cells[name] = re.sub(r"\r\n?", "\n", text).strip()
+    return cells

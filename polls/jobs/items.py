@@ -1,0 +1,111 @@
+"""Giving a draft job its items, from a file, pictures or both."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import PureWindowsPath
+from typing import Any
+
+from django.core.files import File
+from django.utils.translation import gettext as _
+
+from accounts.models import User
+from polls.drafting import update_poll
+from polls.jobs.item_file import Reading, read_items
+from polls.kinds.crowd.job import job_of
+from polls.models import Poll
+from polls.pictures import store_picture
+from polls.refusals import Conflict, Invalid, TooLarge
+from tallying.engine.document import Json
+from tallying.engine.names import fold
+from tallying.formats.errors import FileError, quoted
+from tallying.models import State
+
+MAX_BYTES = 64 << 20
+SAMPLE_GROUPS, SAMPLE_ITEMS = 3, 8
+
+
+def read_upload(poll: Poll, file: File | None, images: Sequence[File], settings: Mapping[str, Any] = {}) -> Reading:
+    """Stores nothing. Pictures without a file are one pool."""
+    require_draft(poll)
+    if file is None and not images:
+        raise Invalid("no_items", _("Give a file of items, or pictures."))
+    if file is None:
+        options = [{"key": each.name, "label": each.name, "description": "", "image": each.name} for each in images]
+        pool = {"title": "", "description": "", "options": options, "gold": []}
+        reading = Reading([pool], [_("Each picture is an item. Workers never see its file’s name.")])
+    else:
+        reading = _read_file(file, settings)
+    _check_images(poll, reading, images)
+    return reading
+
+
+def store_items(poll: Poll, actor: User | None, reading: Reading, images: Sequence[File]) -> None:
+    """Replaces all the items, or on a refusal none."""
+    uploads, wanted = _by_name(images), _images_in(reading)
+    names = set(map(_file_name, wanted)) & uploads.keys()
+    stored = {name: store_picture(poll.organisation, uploads[name]).pk for name in sorted(names)}
+    ids = {image: stored.get(_file_name(image), image) for image in wanted}
+    questions = [
+        question | {"options": [option | {"image": ids.get(option["image"])} for option in question["options"]]}
+        for question in reading.questions
+    ]
+    update_poll(poll, actor, {"questions": questions})
+
+
+def preview_of(reading: Reading) -> Json:
+    real = [question for question in reading.questions if not question["gold"]]
+    gold = [question for question in reading.questions if question["gold"]]
+    return {
+        "items": sum(len(question["options"]) for question in real),
+        "groups": len(real),
+        "gold_tasks": len(gold),
+        "account": reading.account,
+        "sample": [each | {"options": each["options"][:SAMPLE_ITEMS]} for each in real[:SAMPLE_GROUPS] + gold[:1]],
+    }
+
+
+def require_draft(poll: Poll) -> None:
+    job_of(poll)
+    if poll.state != State.DRAFT or poll.box.ballots:
+        raise Conflict("frozen", _("The items cannot change once the job has opened or has judgments."))
+
+
+def _read_file(file: File, settings: Mapping[str, Any]) -> Reading:
+    if file.size > MAX_BYTES:
+        raise TooLarge("too_large", _("A file of items can be at most %d MB.") % (MAX_BYTES >> 20))
+    try:
+        return read_items(file.read(), str(file.name or ""), settings)
+    except FileError as error:
+        raise Invalid("invalid_file", str(error)) from None
+
+
+def _check_images(poll: Poll, reading: Reading, images: Sequence[File]) -> None:
+    uploads, wanted = _by_name(images), _images_in(reading)
+    known = set(poll.organisation.pictures.values_list("pk", flat=True)) if wanted else set()
+    paths: dict[str, str] = {}
+    for image in wanted:
+        if image not in known and _file_name(image) not in uploads:
+            message = _("The picture %s was not uploaded. Choose it along with the file; addresses are not fetched.")
+            raise Invalid("missing_picture", message % quoted(image))
+        if fold(other := paths.setdefault(_file_name(image), image)) != fold(image):
+            message = _("%(one)s and %(other)s have the same file name. Rename one.")
+            raise Invalid("duplicate_picture", message % {"one": quoted(other), "other": quoted(image)})
+    if unused := uploads.keys() - paths.keys():
+        reading.account.append(_("Pictures that no item names were left out: %d.") % len(unused))
+
+
+def _images_in(reading: Reading) -> list[str]:
+    named = (option["image"] for question in reading.questions for option in question["options"])
+    return list(dict.fromkeys(filter(None, named)))
+
+
+def _by_name(images: Sequence[File]) -> dict[str, File]:
+    by_name: dict[str, File] = {}
+    for image in images:
+        if by_name.setdefault(_file_name(str(image.name)), image) is not image:
+            raise Invalid("duplicate_picture", _("Two pictures are named %s. Rename one.") % quoted(str(image.name)))
+    return by_name
+
+
+def _file_name(path: str) -> str:
+    """A browser sends no folders. The Windows flavour splits at either slash."""
+    return fold(PureWindowsPath(path).name)
