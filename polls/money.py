@@ -7,8 +7,7 @@ from babel.numbers import get_currency_precision
 from django.utils.translation import gettext as _
 
 from polls.refusals import Invalid
-
-MAX_MINOR_UNITS = 10**15
+from tallying.engine.currency import MAX_MINOR_UNITS
 
 
 def decimals_of(currency: str) -> int:

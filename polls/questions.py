@@ -144,6 +144,7 @@ def _build(poll: Poll, position: int, description: Mapping[str, Any], pictures: 
     usual = kind.default_methods(question, options, count_settings(poll, question, options))
     official = description.get("official") or (usual[0] if usual[0] in chosen or not chosen else chosen[0])
     question.methods = list(dict.fromkeys([official, *(chosen or usual), *kind.needed_methods]))
+    kind.complete_methods(question, options)
     check_methods(poll, question, options)
     return question, options
 

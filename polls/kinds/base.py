@@ -51,6 +51,9 @@ class Kind:
     def default_methods(self, question: Question, options: Sequence[Option], settings: Json) -> list[str]:
         return default_methods(question.shape, settings, len(options))
 
+    def complete_methods(self, question: Question, options: Sequence[Option]) -> None:
+        """Checks the methods that were chosen, and may add methods and settings that go with them."""
+
     def count_settings(self, poll: Poll) -> Json:
         """Settings for the methods, beyond those of the questions."""
         return {}

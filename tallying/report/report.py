@@ -7,6 +7,7 @@ from django.core.paginator import Paginator
 from tallying.engine.document import Json
 from tallying.report.question import QuestionReport
 from tallying.report.reading import IN_PAGE, WHOLE, Reading
+from tallying.report.spending import SpendingReport, spends_money
 from tallying.report.wording import Money
 
 QUESTIONS_ON_A_PAGE = 10
@@ -42,4 +43,5 @@ class Report:
         questions = self.document["questions"]
         reading = Reading(self.document, questions[number - 1], self._money, WHOLE if whole else IN_PAGE)
         alone = len(questions) == 1
-        return QuestionReport(reading, number, alone=alone, figure_url=self._figure_url, remark=self._remark)
+        report = SpendingReport if spends_money(reading) else QuestionReport
+        return report(reading, number, alone=alone, figure_url=self._figure_url, remark=self._remark)

@@ -67,7 +67,9 @@ class Visit:
         return response
 
     def _show(self) -> HttpResponse:
-        changing = self.request.POST.get("step") == "change"
+        # A review is a long ballot's search or total, without JavaScript: it shows the answers again and casts nothing.
+        step = self.request.POST.get("step")
+        changing, answers = step in ("change", "review"), self.request.POST if step == "review" else {}
         if self.holds_ballot and not (changing and self.may_change):
             return self._confirmation(changed="changed" in self.request.GET)
         if self.voter.has_voted and not self.holds_ballot:
@@ -75,7 +77,7 @@ class Visit:
             return self._page("already", {"fault": fault}, 400 if changing else 200)
         if not self.poll.box.takes_ballots:
             return _not_open(self.request, self.poll)
-        return self._page("ballot", {"paper": Paper(self.poll, self.code or self.receipt, {})})
+        return self._page("ballot", {"paper": Paper(self.poll, self.code or self.receipt, answers)})
 
     def _cast(self) -> HttpResponse:
         paper = Paper(self.poll, self.code or self.receipt, self.request.POST)

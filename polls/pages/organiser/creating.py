@@ -55,6 +55,11 @@ def edit_poll(request: HttpRequest, poll_id: str) -> HttpResponse:
     poll = managed_poll(request.user, poll_id)
     if poll.state == State.DRAFT and (own_page := kind_of(poll).pages.get("edit")):
         return redirect(own_page, poll.pk)
+    return common_editor(request, poll)
+
+
+def common_editor(request: HttpRequest, poll: Poll) -> HttpResponse:
+    """The common editor, for a poll that this user may edit."""
     editor = Editor(request, kind_of(poll), poll)
     if editor.is_ready():
         try:

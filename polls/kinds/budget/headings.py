@@ -1,0 +1,74 @@
+"""Which column of a table of projects or options holds what."""
+
+import re
+from collections.abc import Sequence
+
+from tallying.engine.names import fold
+from tallying.formats.delimited import Row
+from tallying.formats.errors import FileError, quoted
+
+# A heading with one of these words has the first role that fits: “maximum cost” is a cap, “project id” a key.
+WORDS = {
+    "description": "description descriptions details summary about beschreibung descripción descrizione opis",
+    "floor": "floor min minimum least",
+    "cap": "cap max maximum most limit ceiling",
+    "cost": "cost costs price amount budget estimate requested kosten betrag coût cout montant coste costo koszt",
+    "key": "id key no nr number ref reference code #",
+    "label": "name title label project projects option options proposal item titel titre nom nombre nazwa projekt",
+}
+MONEY = ("cost", "floor", "cap")
+# Where several columns could play a role, the one with the earliest of these headings does.
+PLAINEST = {
+    "label": ("project name", "project title", "option name", "title", "name", "label", "project", "option"),
+    "key": ("project id", "key", "id", "project number", "project no", "number", "no", "nr", "ref", "reference", "#"),
+    "description": ("description", "project description", "summary", "details"),
+    "cost": ("cost", "total cost"),
+    "floor": ("floor", "minimum", "min", "at least"),
+    "cap": ("cap", "maximum", "max", "at most"),
+}
+SCALED = re.compile(
+    r"thousands?|millions?|\b(?:tys|mln|mio|tsd|[km](?:eur|usd|gbp))\b|(?<![\d,.])000s?\b|[(\[€$£]\s*[km]\b|\b[km]\s?[€$£]"
+)
+
+Columns = dict[str, int]
+
+
+def role_of(heading: str) -> str | None:
+    words = set(_words(heading).split())
+    return next((role for role, known in WORDS.items() if words & set(known.split())), None)
+
+
+def is_plain_label(heading: str) -> bool:
+    return _words(heading).removesuffix("s") in PLAINEST["label"]
+
+
+def columns_of(header: Row) -> Columns:
+    """By role. Raises FileError where two columns could both be the money."""
+    candidates: dict[str, list[int]] = {}
+    for column, heading in enumerate(header.cells):
+        # A contact's phone number, or a postal code, is no key.
+        if (role := role_of(heading)) and (role != "key" or _words(heading) in PLAINEST["key"]):
+            candidates.setdefault(role, []).append(column)
+    columns = {role: _plainest(role, found, header) for role, found in candidates.items()}
+    for heading in (header.cells[columns[role]] for role in MONEY if role in columns):
+        if SCALED.search(fold(heading)):
+            cause = f"The amounts under {quoted(heading)} seem to be in thousands or millions. Write them in full."
+            raise FileError(cause, header.line)
+    if "label" not in columns:
+        free = (column for column, cell in enumerate(header.cells) if cell and column not in columns.values())
+        columns["label"] = next(free, columns.get("key", 0))
+    return columns
+
+
+def _plainest(role: str, found: Sequence[int], header: Row) -> int:
+    for plain in PLAINEST[role]:
+        if len(named := [column for column in found if _words(header.cells[column]) == plain]) == 1:
+            return named[0]
+    if role in MONEY and len(found) > 1:
+        first, second = (quoted(header.cells[column]) for column in found[:2])
+        raise FileError(f"Both {first} and {second} could be the {role}. Head the right one “{role}”.", header.line)
+    return found[0]
+
+
+def _words(heading: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"\(.*?\)|\[.*?\]", "", fold(heading[:200]))))

@@ -1,0 +1,48 @@
+"""What the rest of the product asks of a budget vote."""
+
+from collections.abc import Sequence
+
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from accounts.models import User
+from polls.kinds.base import Kind
+from polls.kinds.budget.outline import outlines_of
+from polls.kinds.budget.terms import INTERVALS, check_terms, rules_for
+from polls.models import Answer, Option, Poll, Question
+from polls.refusals import Invalid
+from tallying.engine import Election
+from tallying.engine.document import Json
+
+
+class Budget(Kind):
+    name = "budget"
+    title = _("Budget vote")
+    summary = _("Share a sum among options, or choose which projects to fund.")
+    answers = (Answer.RANKING, Answer.APPROVAL, Answer.POINTS)
+    pages = {"create": "new_budget", "edit": "edit_budget"}
+    panels = {"manage": "polls/budgets/overview_panel.html", "results": "polls/budgets/results_panel.html"}
+
+    def check_question(self, poll: Poll, question: Question, options: Sequence[Option]) -> None:
+        if question.seats != 1:
+            raise Invalid("invalid_question", gettext("A budget vote has no seats: the money decides how many win."))
+        check_terms(question.budget, options, poll.currency)
+
+    def complete_methods(self, question: Question, options: Sequence[Option]) -> None:
+        rules = rules_for(options)
+        if question.official not in rules:
+            message = gettext("The official method of this question must be %(first)s or %(second)s.")
+            raise Invalid("invalid_method", message % {"first": rules[0], "second": rules[1]})
+        question.methods = list(dict.fromkeys([question.official, *rules, *question.methods]))
+        if INTERVALS in question.methods:
+            question.settings = question.settings | {"rule": question.official}
+
+    def suits(self, election: Election) -> int:
+        budgeted = all(question.settings.get("budget") for question in election.questions)
+        return super().suits(election) * (2 if budgeted else 1)
+
+    def panel_context(self, poll: Poll, document: Json | None, user: User | None) -> Json:
+        return {"outlines": outlines_of(poll, document)}
+
+
+KIND = Budget()

@@ -1,0 +1,15 @@
+"""The sweep that counts what-ifs. It keeps to the heavy lane, so that none delays an ordinary poll's result."""
+
+from django.conf import settings
+
+from polls.what_ifs import count_what_if, waiting_what_ifs
+from tallying.models import Lane
+from tallying.tasks import sweep
+from tallying.timeouts import time_limit
+
+
+@sweep(Lane.HEAVY, every=0.5)
+def count_what_ifs() -> None:
+    for number in waiting_what_ifs():
+        with time_limit(settings.COUNT_TIME_LIMIT):
+            count_what_if(number)

@@ -1,0 +1,214 @@
+"""What is shown of a question that spends money: both rules side by side, and the reasons for what surprises."""
+
+from collections import defaultdict
+from functools import cached_property
+
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from tallying.engine.document import Json
+from tallying.engine.methods.fair_shares import WIDE_DIFFERENCE
+from tallying.report.agreement import SURPRISES
+from tallying.report.figure import Figure, Sheet, cut_line
+from tallying.report.headline import NOTES_IN_HEADLINE
+from tallying.report.question import QuestionReport, Section
+from tallying.report.reading import Counted, Reading
+from tallying.report.wording import number, percent
+
+# These are said again here, with the currency and with the caps in mind.
+NOTES_REWORDED = ("zero-shares", "takes-everything", "unspent", "rules-differ")
+# Such a table has a row for each project that missed out: key, points, cost, money within reach, reason.
+MISSES = "Projects that missed out"
+
+
+def spends_money(reading: Reading) -> bool:
+    return bool(reading.official and "amounts" in reading.official.result)
+
+
+class SpendingReport(QuestionReport):
+    @cached_property
+    def rules(self) -> list[Counted]:
+        """The official one first."""
+        paying = [each for each in self.reading.counted.values() if "amounts" in each.result]
+        return sorted(paying, key=lambda each: each is not self.reading.official)
+
+    @property
+    def notes(self) -> list[str]:
+        others = self._notes(self.rules[0], *NOTES_IN_HEADLINE, *SURPRISES, *NOTES_REWORDED)
+        return [*filter(None, [self._takes_everything(self.rules[0]), self._left_over()]), *others]
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        own = [self._side_by_side(), self._missed() if self._funds_projects else self._ranges()]
+        common = [self._head_to_head(), self._places(), self._count()]
+        if self._funds_projects:  # its only explanation is the table of misses, and it has too many options for grids
+            common = [Section("count", _("How the lot fell"), figures=self._figures(f"{self._official_name}-lot"))]
+        return [section for section in own + common if section and (section.figures or section.paragraphs)]
+
+    @cached_property
+    def _drawers(self) -> dict:
+        drawers = super()._drawers | {"rules": self._amounts_figure}
+        if self._funds_projects:
+            drawers["outcomes"] = self._outcomes_figure
+            for place, reason in enumerate(self._misses, 1):
+                drawers[f"missed-{place}"] = lambda reason=reason: self._misses_figure(reason)
+        elif self._estimate_of_amounts:
+            drawers["ranges"] = self._ranges_figure
+        return drawers
+
+    @property
+    def _official_name(self) -> str:
+        return self.rules[0].method.name
+
+    @property
+    def _funds_projects(self) -> bool:
+        return "missed" in self.rules[0].result
+
+    @property
+    def _budget(self) -> int:
+        return sum(self.rules[0].result["amounts"].values()) + self.rules[0].result["unspent"]
+
+    def _takes_everything(self, rule: Counted) -> str:
+        if not rule.notes("takes-everything"):
+            return ""
+        amounts = rule.result["amounts"]
+        # Floors can give another option more, so only the note says which one it means.
+        takers = [key for key in rule.order if f"“{key}” takes" in rule.notes("takes-everything")[0]]
+        values = {"name": self.reading.words.name(takers[0]), "rule": rule.method.title}
+        if amounts[takers[0]] == self._budget:
+            fact = _("%(name)s takes the whole sum.")
+        else:
+            fact = _("%(name)s takes everything beyond the least that the others must get.")
+        if rule.method.name == "markov" and self.reading.shape == "ranking" and rule.result["scores"][takers[0]] == 1:
+            reason = _("No voter put another option above it, so it has all the support.")
+        elif rule.result["scores"][takers[0]] == 1:
+            reason = _("It has all the support: no voter’s money went to another option.")
+        else:
+            reason = _("The support for the others is too weak to earn them more.")
+        remedy = _("A limit on the most that it can use would pass the rest to the voters’ other choices.")
+        return f"{fact % values} {reason} {remedy}"
+
+    def _left_over(self) -> str:
+        if self._funds_projects or not (unspent := self.rules[0].result["unspent"]):
+            return ""
+        sentence = _("%s is left over, as every option with support already gets the most that it can use.")
+        return sentence % self.reading.words.money(unspent)
+
+    def _side_by_side(self) -> Section | None:
+        if len(self.rules) < 2:
+            return None
+        official, other = (rule.result["amounts"] for rule in self.rules[:2])
+        gaps = [amount - other.get(key, 0) for key, amount in official.items()]
+        moved = max(sum(gap for gap in gaps if gap > 0), -sum(gap for gap in gaps if gap < 0))
+        if not moved:
+            gist, paragraphs = _("They agree"), [_("Both rules spend the money in the same way.")]
+        else:
+            wide = moved >= WIDE_DIFFERENCE * self._budget
+            gist = _("They differ widely") if wide else _("They differ a little")
+            sentence = _("The rules place %(sum)s differently, %(part)s of the budget. Only the official one counts.")
+            values = {"sum": self.reading.words.money(moved), "part": percent(moved / self._budget)}
+            paragraphs = [sentence % values, *(self._why_they_differ() if wide else ())]
+        figures = self._figures("outcomes", *["rules"] * bool(moved or not self._funds_projects))
+        return Section("rules", _("The two rules side by side"), gist, paragraphs, figures, open=self.alone)
+
+    def _why_they_differ(self) -> list[str]:
+        if self._funds_projects:
+            reason = _(
+                "Most points first lets the largest group choose again and again, until the money is gone. Equal "
+                "Shares gives each voter an equal part to spend once, so smaller groups get their projects too."
+            )
+        elif self.reading.shape == "points":
+            reason = _(
+                "Markov shares follow all of a voter’s points. Fair shares give the voter’s whole part to the option "
+                "with most of their points, until it can use no more."
+            )
+        else:
+            reason = _(
+                "Markov shares weigh every comparison, so they reward being many voters’ second choice, and a cause "
+                "that is split into several options. Fair shares give each voter’s part to their highest choice "
+                "alone, until it can use no more."
+            )
+        return [reason, *filter(None, [self._takes_everything_elsewhere()])]
+
+    def _takes_everything_elsewhere(self) -> str:
+        told = self._takes_everything(self.rules[1])
+        return told and _("By %(rule)s: %(told)s") % {"rule": self.rules[1].method.title, "told": told}
+
+    def _titles(self) -> list[str]:
+        return [_("%s (official)") % self.rules[0].method.title, *(rule.method.title for rule in self.rules[1:])]
+
+    def _amounts_figure(self) -> Figure:
+        words, amounts = self.reading.words, [rule.result["amounts"] for rule in self.rules]
+        keys, title, heading = self.reading.order, _("Amount under each rule"), _("Option")
+        if self._funds_projects:
+            funded = [set(rule.winners) for rule in self.rules]
+            keys = [key for key in keys if len({key in each for each in funded}) > 1]
+            keys.sort(key=lambda key: key not in funded[0])
+            title, heading = _("Projects on which the rules differ"), _("Project")
+
+        def cell(paid: int) -> str:
+            return words.money(paid) if paid or not self._funds_projects else "–"
+
+        shown = keys[: self.reading.limits.rows]
+        lines = [[words.label(key), *(cell(each.get(key, 0)) for each in amounts)] for key in shown]
+        return Figure(title, Sheet([heading, *self._titles()], lines), cut=cut_line(len(shown), len(keys)))
+
+    def _outcomes_figure(self) -> Figure:
+        money, results = self.reading.words.money, [rule.result for rule in self.rules]
+        lines = [
+            [_("Projects funded"), *(number(len(each["winners"])) for each in results)],
+            [_("Spent"), *(money(sum(each["amounts"].values())) for each in results)],
+            [_("Left"), *(money(each["unspent"]) for each in results)],
+        ]
+        served = (percent(each["voters_served"]) if "voters_served" in each else "–" for each in results)
+        lines.append([_("Voters who get something"), *served])
+        return Figure(_("What each rule achieves"), Sheet([_("Outcome"), *self._titles()], lines))
+
+    @cached_property
+    def _misses(self) -> dict[str, list[list]]:
+        """By reason."""
+        grouped = defaultdict(list)
+        for block in self.rules[0].result["explanations"]:
+            for row in block["rows"] if block["title"] == MISSES else ():
+                grouped[row[-1]].append(row)
+        return grouped
+
+    def _missed(self) -> Section | None:
+        if not (missed := len(self.rules[0].result["missed"])):
+            return None
+        title = ngettext("Why %d project missed out", "Why %d projects missed out", missed) % missed
+        paragraphs = []
+        if share := self.rules[0].result.get("voter_share"):
+            sentence = _("Each vote had %s to spend on the projects that it supports.")
+            paragraphs.append(sentence % self.reading.words.money(share))
+        figures = self._figures(*(f"missed-{place}" for place in range(1, len(self._misses) + 1)))
+        return Section("missed", title, "", paragraphs, figures, open=self.alone)
+
+    def _misses_figure(self, reason: str) -> Figure:
+        words, rows = self.reading.words, self._misses[reason]
+        shown = rows[: self.reading.limits.rows]
+        lines = [[words.label(key), words.money(cost), words.money(cost - reach)] for key, _n, cost, reach, _r in shown]
+        sheet = Sheet([_("Project"), _("Cost"), _("Short by")], lines)
+        return Figure(reason.removesuffix("."), sheet, cut=cut_line(len(shown), len(rows)))
+
+    @cached_property
+    def _estimate_of_amounts(self) -> Counted | None:
+        estimates = (each for each in self.reading.counted.values() if "amount_intervals" in each.result)
+        return next((each for each in estimates if each.result["rule"] == self._official_name), None)
+
+    def _ranges(self) -> Section | None:
+        if not (estimate := self._estimate_of_amounts):
+            return None
+        meaning = _(
+            "The amounts themselves are exact. If these voters stand for a larger group, that group’s amount lies in "
+            "each range nine times in ten."
+        )
+        paragraphs = [meaning, *self._notes(estimate)]
+        return Section("ranges", _("How sure are the amounts?"), "", paragraphs, self._figures("ranges"), self.alone)
+
+    def _ranges_figure(self) -> Figure:
+        assert self._estimate_of_amounts
+        words, keys = self.reading.words, self.reading.order
+        ranges: Json = self._estimate_of_amounts.result["amount_intervals"]
+        lines = [[words.label(key), *map(words.money, ranges[key])] for key in keys if key in ranges]
+        return Figure(_("Likely range of each amount"), Sheet([_("Option"), _("From"), _("To")], lines))
