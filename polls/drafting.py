@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from accounts.audit import log_action
 from accounts.models import Organisation, User
-from polls.history import note_deadline
+from polls.history import note_deadline, note_rewording
 from polls.kinds import all_kinds, kind_of
 from polls.models import Access, Poll, Visibility
 from polls.questions import build_questions, check_fields, describe_question, save_questions
@@ -70,6 +70,8 @@ def update_poll(poll: Poll, actor: User | None, fields: Mapping[str, Any]) -> No
         kind_of(poll).lay_out(poll)
     if "closes_at" in changes and poll.state == State.OPEN:
         note_deadline(poll)
+    if poll.state == State.OPEN:
+        note_rewording(poll, before)
     message = _("Changed %(fields)s of “%(title)s”.") % {"fields": ", ".join(sorted(changes)), "title": poll.title}
     log_action(poll.organisation_id, actor, "changed", message, poll.pk)
 
@@ -117,6 +119,9 @@ def _apply(poll: Poll, fields: Mapping[str, Any]) -> None:
         raise Invalid("invalid", _("The closing time must be in the future, and after the opening time."))
     kind_of(poll).complete_poll(poll)
     check_weights(poll)
+    if poll.public_ballots and poll.results == Visibility.ORGANISERS:
+        message = _("The rankings of this poll are published, so its results cannot be kept to the organisers.")
+        raise Invalid("results_are_public", message)
     poll.box.save(update_fields=BOX_FIELDS)
     poll.save()
 

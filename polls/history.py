@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from polls.models import Poll
+from polls.models import Access, Poll
 from polls.models.record import Step
 from tallying.engine.document import Json
 from tallying.models import State
@@ -11,11 +11,18 @@ from tallying.record import commitment_to
 
 def note_opening(poll: Poll) -> None:
     facts = {"lot_commitment": commitment_to(poll.box.lot), "closes_at": timestamp(poll.box.closes_at)}
-    poll.events.create(step=Step.OPENED, facts=facts | {"official": official_methods(poll)})
+    roll = {"voters": poll.voters.count()} if poll.access == Access.ROLL else {}
+    poll.events.create(step=Step.OPENED, facts=facts | {"official": official_methods(poll)} | roll)
 
 
 def note_deadline(poll: Poll) -> None:
     poll.events.create(step=Step.DEADLINE, facts={"closes_at": timestamp(poll.box.closes_at)})
+
+
+def note_rewording(poll: Poll, before: Json) -> None:
+    """The title may be the question itself, so what earlier voters read stays on show."""
+    if was := {name: before[name] for name in ("title", "description") if before[name] != getattr(poll, name)}:
+        poll.events.create(step=Step.REWORDED, facts={"was": was})
 
 
 def history_of(poll: Poll) -> list[Json]:

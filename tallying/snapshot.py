@@ -38,7 +38,8 @@ def read_changes(box: Box, since: int) -> tuple[Election, Election]:
 def read_pile(box: Box, since: int = -1) -> Pile:
     pile = Pile()
     if box.secret:
-        for _, answers in _secret_ballots(box):
+        # In key order, the nth ballot of an export would be that of the nth published tracker.
+        for answers in sorted(answers for _, answers in _secret_ballots(box)):
             pile.add(answers)
         return pile
     pieces = BatchPiece.objects.filter(batch__box=box, batch__revision__gt=since, batch__revision__lte=box.revision)

@@ -12,6 +12,7 @@ from polls.models.poll import Poll
 class Step(models.TextChoices):
     OPENED = "opened", _("Opened")
     DEADLINE = "deadline", _("Closing time changed")
+    REWORDED = "reworded", _("Title or description changed")
     WITHDRAWN = "withdrawn", _("Option withdrawn")
     CLOSED = "closed", _("Closed")
     REOPENED = "reopened", _("Reopened")
