@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 
+from polls.models import Poll
 from polls.models.record import Record
 from polls.roll.handouts import Handout
 from tallying.formats.sheets import write_rows
@@ -18,6 +19,13 @@ def codes_download(handouts: Sequence[Handout]) -> HttpResponse:
     rows = [(each.voter.number, each.voter.email, each.voter.name, each.code, each.link) for each in handouts]
     file = b"".join(write_rows([("number", "email", "name", "code", "link"), *rows], "csv"))
     return _attachment(file, "text/csv; charset=utf-8", "personal-links.csv")
+
+
+def roll_download(poll: Poll) -> HttpResponse:
+    """For checking a roll against the membership list, which nobody can do page by page."""
+    columns = ("number", "email", "name", "weight", "voted", "revoked", "handed_out")
+    rows = [(*row[:4], *map(int, row[4:])) for row in poll.voters.values_list(*columns)]
+    return _attachment(b"".join(write_rows([columns, *rows], "csv")), "text/csv; charset=utf-8", "roll.csv")
 
 
 def _attachment(file: bytes, content_type: str, name: str) -> HttpResponse:

@@ -25,7 +25,7 @@ from polls.terms import require_recordable, settings_of
 from tallying import box
 from tallying.engine.document import Json
 from tallying.models import MIN_SECRET_BALLOTS, Box, Result, State
-from tallying.record import describe_questions, write_record
+from tallying.record import describe_questions, is_weighted, write_record
 from tallying.snapshot import read_election, read_keys
 
 
@@ -85,9 +85,10 @@ def _build(poll: Poll) -> Json:
     result = _final_result(poll)
     election, trackers = read_election(poll.box), read_keys(poll.box)
     received = {"cast": len(trackers), "imported": poll.box.ballots - len(trackers)}
+    about = {"description": poll.description, "organisation": poll.organisation.name, "weighted": is_weighted(election)}
     return {
         "software": version("rankwell"),
-        "poll": settings_of(poll) | {"description": poll.description, "organisation": poll.organisation.name},
+        "poll": settings_of(poll) | about,
         "supersedes": list(poll.records.values_list("sha256", flat=True)),
         "history": history_of(poll),
         "lot": lot_of(poll),

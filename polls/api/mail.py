@@ -21,6 +21,7 @@ class TurnoutSerializer(serializers.Serializer):
     voters = serializers.IntegerField()
     voted = serializers.IntegerField()
     handed_out = serializers.IntegerField(help_text="Voters whose code an organiser has seen.")
+    revoked = serializers.IntegerField()
 
 
 class MailCountsSerializer(serializers.Serializer):

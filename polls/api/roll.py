@@ -18,12 +18,12 @@ from accounts.models import Role
 from polls.access import managed_poll
 from polls.api.base import BoundedJSONParser, StrictSerializer, user_of, valid_data
 from polls.api.errors import errors
-from polls.attachments import codes_download
+from polls.attachments import codes_download, roll_download
 from polls.models.roll import Purpose, Status
 from polls.refusals import Invalid
 from polls.roll import handouts, voters
 from polls.roll.reading import Reading, read_listed, read_pasted, read_upload
-from polls.roll.rules import MAX_VOTERS
+from polls.roll.rules import MAX_VOTERS, require_roll
 
 ONLY = OpenApiParameter("only", str, enum=list(voters.FILTERS))
 SEARCH = OpenApiParameter("search", str, description="Part of an address or a name, or a number on the roll.")
@@ -166,6 +166,15 @@ class Links(APIView):
         return codes_download(handouts.download_links(managed_poll(request.user, poll_id), user_of(request)))
 
 
+class RollFile(APIView):
+    @extend_schema(responses={(200, "text/csv"): OpenApiTypes.BINARY} | errors(401, 404, 409))
+    def get(self, request: Request, poll_id: str) -> HttpResponseBase:
+        """The whole roll as CSV, with who has voted. It holds no code."""
+        poll = managed_poll(request.user, poll_id, Role.OBSERVER)
+        require_roll(poll)
+        return roll_download(poll)
+
+
 def _reading(given: dict[str, Any]) -> Reading:
     if "voters" in given:
         return read_listed(given["voters"])
@@ -181,6 +190,7 @@ def _added(preview: voters.Preview, status: int, **others: Any) -> Response:
 urlpatterns = [
     path("polls/<slug:poll_id>/voters/", Voters.as_view(), name="voters"),
     path("polls/<slug:poll_id>/voters/links/", Links.as_view(), name="voter_links"),
+    path("polls/<slug:poll_id>/voters/file/", RollFile.as_view(), name="roll_file"),
     path("polls/<slug:poll_id>/voters/<int:number>/", OneVoter.as_view(), name="voter"),
     path("polls/<slug:poll_id>/voters/<int:number>/revoke/", Revoke.as_view(), name="revoke_voter"),
     path("polls/<slug:poll_id>/voters/<int:number>/invite/", Invite.as_view(), name="invite_voter"),

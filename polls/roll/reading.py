@@ -21,7 +21,9 @@ from tallying.formats.sheets import read_rows
 
 MAX_BYTES = 15 << 20
 LISTED_TYPES = {"email": (str,), "name": (str, type(None)), "weight": (int, float)}
-ADDRESS_HEADING = re.compile(r"(.*[ _-])?(e?mail|courriel|correo|address)[^.]*")
+HEADING_ROWS = 20
+ADDRESS_HEADING = re.compile(r"(?!no |.*\b(unknown|missing|none)$)(.*[ _-])?(e?mail|courriel|correo|address)[^.]*")
+PLAIN_HEADING = re.compile(r"e-?mail( address)?")
 NAME_HEADING = re.compile(
     r"((full|first|last|given|family|member|voter|display)[ _-]?|sur|fore|vor|nach)?name|(pré)?nom"
 )
@@ -103,15 +105,30 @@ def _read_file(data: bytes, name: str) -> Reading:
         raise Invalid("no_addresses", _("There is no e-mail address in this. Give one voter to a line."))
     if len(rows) > MAX_VOTERS + 1:
         raise TooLarge("too_many_voters", _("A roll can have at most %s voters.") % f"{MAX_VOTERS:,}")
-    start = next(index for index, row in enumerate(rows) if "@" in "".join(row.cells))
-    # From the bottom, as a title such as “Mailing list” may stand above the headings.
-    for index in reversed(range(min(start, 20))):
-        headings = rows[index].cells
-        if columns := [
-            column for column in sorted(addresses) if ADDRESS_HEADING.fullmatch(fold(headings[column][:80]))
-        ]:
-            return _read_table(headings, rows[index + 1 :], max(columns, key=addresses.__getitem__))
+    if found := _find_headings(rows[:HEADING_ROWS], addresses):
+        index, column = found
+        reading = _read_table(rows[index].cells, rows[index + 1 :], column)
+        for row in filter(_has_address, rows[:index]):
+            reading.refuse(row.line, " ".join(row.cells).strip(), _("This stands above the headings."))
+        return reading
     return _read_list(rows[0]) if len(rows) == 1 and "".join(rows[0].cells).count("@") > 1 else _read_lines(rows)
+
+
+def _find_headings(rows: Sequence[Row], addresses: Counter[int]) -> tuple[int, int] | None:
+    """The index of the row of headings, and the column of addresses."""
+    start = next((index for index, row in enumerate(rows) if _has_address(row)), len(rows))
+    # Upwards first, as a title such as “Mailing list” may stand above the headings. A title may also hold the
+    # sender's address; below one, only a heading that is beyond doubt will do.
+    for index in [*reversed(range(start)), *range(start + 1, len(rows))]:
+        heading, cells = ADDRESS_HEADING if index < start else PLAIN_HEADING, rows[index].cells
+        columns = [column for column in sorted(addresses) if heading.fullmatch(fold(cells[column][:80]))]
+        if columns and not _has_address(rows[index]):
+            return index, max(columns, key=addresses.__getitem__)
+    return None
+
+
+def _has_address(row: Row) -> bool:
+    return any("@" in cell for cell in row.cells)
 
 
 def _read_table(headings: Sequence[str], rows: Sequence[Row], address: int) -> Reading:

@@ -30,6 +30,7 @@ class Turnout(NamedTuple):
     voters: int
     voted: int
     handed_out: int  # voters whose code an organiser has seen
+    revoked: int
 
 
 @dataclass
@@ -43,9 +44,8 @@ class Preview:
 
 
 def turnout(poll: Poll) -> Turnout:
-    counts = {"voters": Count("pk"), "took_part": Count("pk", Q(voted=True)), "seen": Count("pk", Q(handed_out=True))}
-    found = poll.voters.aggregate(**counts)
-    return Turnout(found["voters"], found["took_part"], found["seen"])
+    flags = {f"are_{flag}": Count("pk", Q(**{flag: True})) for flag in Turnout._fields[1:]}
+    return Turnout(*poll.voters.aggregate(size=Count("pk"), **flags).values())
 
 
 def find_voters(poll: Poll, search: str = "", only: str = "") -> QuerySet[Voter]:

@@ -10,18 +10,21 @@ from typing import Any
 from tallying.engine import CountError, Election
 from tallying.engine.document import Json, result_document
 from tallying.engine.registry import get_method
-from tallying.record.file import commitment_to, election_in
+from tallying.record.file import commitment_to, election_in, is_weighted
 
 # Processors round differently. That barely moves an exact count, but may set a sampler on another path.
 EXACT_TOLERANCE = 1e-6
 SAMPLED_TOLERANCE = 0.02
+ROLL_COUNTS = ("voters", "voted", "handed_out", "revoked")
 DECISION = ("error", "ranking", "winners", "lot", "amounts")
+# What every version states alike about a question, and what a reader of the result goes by.
+SUMMARY = ("title", "options", "labels", "official", "pairwise")
 FIGURES = ("scores", "p_best", "intervals")
 
 
 def mismatches(record: Json, software: str) -> list[str]:
     """Empty if the record holds. `software` is this version: another may word its explanations differently."""
-    found = [*_check_opening(record), *_check_turnout(record)]
+    found = [*_check_opening(record), *_check_turnout(record), *_check_roll(record)]
     try:
         election = _as_counted(election_in(record), record["result"])
         recounted = result_document(election, record["lot"]["value"])
@@ -52,12 +55,24 @@ def _check_turnout(record: Json) -> Iterator[str]:
         yield "A tracker is malformed, or is listed twice."
     if len(trackers) != turnout["cast"]:
         yield f"There are {len(trackers):,} trackers for {turnout['cast']:,} ballots cast."
-    if "voted" in turnout and turnout["voted"] != turnout["cast"]:
-        yield f"{turnout['cast']:,} ballots were cast, but the roll has {_shown(turnout['voted'])} as having voted."
-    if "voters" in turnout and not (isinstance(turnout["voters"], int) and turnout["voters"] >= turnout["cast"]):
-        yield "More ballots were cast than there are voters on the roll."
     if turnout["imported"] < 0 or (turnout["imported"] and record["poll"]["secret"]):
         yield "The number of imported ballots is not possible in such a poll."
+
+
+def _check_roll(record: Json) -> Iterator[str]:
+    turnout = record["turnout"]
+    if record["poll"]["access"] != "roll":
+        return
+    at_opening = [event.get("voters") for event in record["history"] if event["step"] == "opened"]
+    if not all(type(count) is int and count >= 0 for count in [*map(turnout.get, ROLL_COUNTS), *at_opening]):
+        yield "The counts of the roll are missing."
+        return
+    if turnout["voted"] != turnout["cast"]:
+        yield f"{turnout['cast']:,} ballots were cast, but the roll has {turnout['voted']:,} as having voted."
+    if turnout["voters"] < turnout["cast"]:
+        yield "More ballots were cast than there are voters on the roll."
+    if turnout["voters"] < max(at_opening, default=0):
+        yield "The roll is shorter than it was at the opening."
 
 
 def _check_totals(record: Json, election: Election) -> Iterator[str]:
@@ -70,8 +85,10 @@ def _check_totals(record: Json, election: Election) -> Iterator[str]:
     needed = record["poll"]["quorum"]
     if result.get("quorum") != ({"needed": needed, "met": received >= needed} if needed else None):
         yield "The result misstates the quorum."
-    if record["poll"]["secret"] and any((question.profile.weights != 1).any() for question in election.questions):
+    if record["poll"]["secret"] and is_weighted(election):
         yield "A secret ballot has a weight."
+    if record["poll"]["weighted"] != is_weighted(election):
+        yield "The record misstates whether votes are weighted."
 
 
 def _as_counted(election: Election, result: Json) -> Election:
@@ -86,9 +103,11 @@ def _as_counted(election: Election, result: Json) -> Election:
 
 
 def _check_question(stated: Json, again: Json, *, same_software: bool) -> Iterator[str]:
-    for name in again:
-        if name != "results" and (same_software or name in stated or name in ("options", "official", "pairwise")):
-            yield from _differences(stated.get(name), again[name], 1e-12, name)
+    for name in dict.fromkeys([*SUMMARY, *again]):
+        if name != "results" and (same_software or name in stated or name in SUMMARY):
+            yield from _differences(stated.get(name), again.get(name), 1e-12, name)
+    if error := again["results"][again["official"]].get("error"):
+        yield f"The official method gives no result: {error}"
     for name, outcome in again["results"].items():
         claimed = stated["results"].get(name, {})
         sampled = not get_method(name).quick and "intervals" in outcome

@@ -15,7 +15,7 @@ VERSION = 1
 # The type of each part. A list of one type is a list of such values, and the key `str` stands for any key.
 OUTLINE: Json = {
     "software": str,
-    "poll": {"title": str, "quorum": int, "secret": bool},
+    "poll": {"title": str, "access": str, "quorum": int, "secret": bool, "weighted": bool},
     "history": [{"step": str}],
     "lot": {"commitment": str, "value": str},
     "turnout": {"cast": int, "imported": int},
@@ -65,6 +65,10 @@ def describe_questions(election: Election) -> list[Json]:
         }
         for question in election.questions
     ]
+
+
+def is_weighted(election: Election) -> bool:
+    return any((question.profile.weights != 1).any() for question in election.questions)
 
 
 def read_record(data: bytes) -> Json:
@@ -134,7 +138,8 @@ def _ballot(row: Json, index: Mapping[str, int], *, valued: bool) -> Ballot:
 
 
 def _check_outline(value: Any, outline: Any, path: str) -> None:
-    if type(value) is not (outline if isinstance(outline, type) else type(outline)):
+    expected: Any = outline if isinstance(outline, type) else type(outline)
+    if type(value) is not expected:
         raise RecordError(f"{path} is missing, or is not of the right type.")
     if isinstance(outline, list):
         for position, each in enumerate(value):

@@ -18,6 +18,7 @@ from accounts.models import User
 from polls.access import managed_poll
 from polls.attachments import codes_download
 from polls.models import Poll
+from polls.pages.organiser.overview import is_loopback
 from polls.refusals import Invalid
 from polls.roll import handouts
 
@@ -52,7 +53,8 @@ def download_links(request: HttpRequest, poll_id: str) -> HttpResponse:
 
 
 def code_sheet(request: HttpRequest, poll: Poll, made: Sequence[handouts.Handout]) -> HttpResponse:
-    context = {"poll": poll, "handouts": made, "address": settings.RANKWELL_URL + reverse("personal_link")}
+    address = settings.RANKWELL_URL + reverse("personal_link")
+    context = {"poll": poll, "handouts": made, "address": address, "is_loopback": is_loopback(address)}
     return render(request, "polls/roll/codes.html", context)
 
 

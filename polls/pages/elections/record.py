@@ -51,6 +51,7 @@ def certificate(request: HttpRequest, poll_id: str) -> HttpResponse:
         "record": stored,
         "stated": stored.summary,
         "verdicts": verdicts_of(stored),
+        "added_later": _added_later(stored.summary),
         "history": _dated(stored.summary["history"]),
         "record_url": settings.RANKWELL_URL + reverse("record", args=[poll.pk]),
     }
@@ -64,6 +65,11 @@ def _published(poll: Poll, *, on_team: bool) -> dict[str, Any]:
     except Refusal as refusal:
         return {"no_record": refusal.detail}
     return {"record": found, "may_download": on_team or poll.public_ballots}
+
+
+def _added_later(stated: Json) -> int:
+    at_opening = next((event["voters"] for event in stated["history"] if "voters" in event), None)
+    return 0 if at_opening is None else stated["turnout"]["voters"] - at_opening
 
 
 def _dated(history: list[Json]) -> list[Json]:

@@ -15,12 +15,14 @@ from django.views.decorators.http import require_POST
 
 from accounts.models import Role, User
 from polls.access import is_on_team, managed_poll
+from polls.attachments import roll_download
 from polls.history import is_erased
 from polls.mail.progress import mail_progress
 from polls.mail.queueing import has_mail_server, send_mail
 from polls.models import Poll
 from polls.models.roll import Purpose
 from polls.pages.elections.codes import code_sheet
+from polls.pages.organiser.overview import is_loopback
 from polls.refusals import Invalid
 from polls.roll import handouts, voters
 from polls.roll.rules import require_roll, roll_can_change
@@ -41,11 +43,19 @@ def roll(request: HttpRequest, poll_id: str) -> HttpResponse:
         "page": Paginator(voters.find_voters(poll, search, only), PER_PAGE).get_page(request.GET.get("page")),
         "search": search,
         "only": only,
+        "is_loopback": is_loopback(poll.vote_url),
         "erased": is_erased(poll),
         "weighted": poll.voters.exclude(weight=1).exists(),
         "has_addresses": poll.voters.exclude(email="").exists(),
     }
     return render(request, "polls/roll/roll.html", context)
+
+
+@login_required
+def roll_file(request: HttpRequest, poll_id: str) -> HttpResponse:
+    poll = managed_poll(request.user, poll_id, Role.OBSERVER)
+    require_roll(poll)
+    return roll_download(poll)
 
 
 @login_required
@@ -106,6 +116,7 @@ def _context(request: HttpRequest, poll: Poll) -> dict[str, object]:
 
 urlpatterns = [
     path("polls/<slug:poll_id>/voters/", roll, name="roll"),
+    path("polls/<slug:poll_id>/voters/file/", roll_file, name="roll_file"),
     path("polls/<slug:poll_id>/voters/mail/", mail_voters, name="mail_voters"),
     path("polls/<slug:poll_id>/voters/clear/", clear_roll, name="clear_roll"),
     path("polls/<slug:poll_id>/voters/<int:number>/", voter, name="voter"),

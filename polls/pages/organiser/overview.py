@@ -38,7 +38,7 @@ def manage(request: HttpRequest, poll_id: str) -> HttpResponse:
     context |= {
         "kind": kind,
         "may_organise": is_on_team(user, poll.pk, Role.ORGANISER),
-        "is_loopback": _is_loopback(poll.vote_url),
+        "is_loopback": is_loopback(poll.vote_url),
         "least_secret_ballots": MIN_SECRET_BALLOTS,
         "panel": kind.panels.get("manage"),
     }
@@ -53,7 +53,7 @@ def preview(request: HttpRequest, poll_id: str) -> HttpResponse:
         return redirect(own_page, poll.pk)
     paper = Paper(poll, new_receipt(), request.POST)
     context: dict[str, Any] = {"poll": poll, "paper": paper}
-    if request.method == "POST":
+    if request.method == "POST" and request.POST.get("step") != "review":
         try:
             context["accepted"] = bool(paper.answers())
         except Invalid as fault:
@@ -61,7 +61,7 @@ def preview(request: HttpRequest, poll_id: str) -> HttpResponse:
     return render(request, "polls/ballot/preview.html", context)
 
 
-def _is_loopback(url: str) -> bool:
+def is_loopback(url: str) -> bool:
     host = urlsplit(url).hostname or ""
     try:
         return ip_address(host).is_loopback or ip_address(host).is_unspecified

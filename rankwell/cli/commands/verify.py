@@ -10,6 +10,7 @@ import click
 from rankwell.cli import BadInput
 from rankwell.cli.terminal import Terminal, printable
 from tallying.engine.document import Json
+from tallying.engine.lot import FIRST_PLACE
 from tallying.record import RecordError, read_record
 from tallying.record.checking import EXACT_TOLERANCE, SAMPLED_TOLERANCE, mismatches
 
@@ -17,8 +18,9 @@ from tallying.record.checking import EXACT_TOLERANCE, SAMPLED_TOLERANCE, mismatc
 @click.command()
 @click.argument("file", metavar="RECORD", type=click.Path(path_type=Path, readable=False))
 @click.option("--sha256", "expected", metavar="HEX", help="The SHA-256 from the certificate or the result mail.")
+@click.option("--commitment", metavar="HEX", help="The commitment to the lot, from the invitation.")
 @click.option("--tracker", "trackers", multiple=True, metavar="HEX", help="A tracker that the record must list.")
-def command(file: Path, expected: str | None, trackers: tuple[str, ...]) -> None:
+def command(file: Path, expected: str | None, commitment: str | None, trackers: tuple[str, ...]) -> None:
     """Recount a published record offline. Exits with 1 if anything in it does not agree."""
     try:
         data = file.read_bytes()
@@ -31,12 +33,15 @@ def command(file: Path, expected: str | None, trackers: tuple[str, ...]) -> None
     sha256, software = hashlib.sha256(data).hexdigest(), version("rankwell")
     faults = mismatches(record, software)
     if expected is not None and _as_hex(expected) != sha256:
-        faults.append("The file does not have the SHA-256 that you gave.")
+        faults.append("The file does not have the SHA-256 that you gave. If an editor saved it, download it again.")
+    if commitment is not None and _as_hex(commitment) != record["lot"]["commitment"]:
+        faults.append("The commitment to the lot is not the one that you gave.")
     faults += [f"The tracker {each} is not listed." for each in trackers if _as_hex(each) not in record["trackers"]]
 
     terminal = Terminal()
     terminal.say(record["poll"]["title"], "bold")
     terminal.say(f"SHA-256 {sha256}")
+    terminal.say(f"Commitment {record['lot']['commitment']}")
     if not faults:
         return _confirm(terminal, record)
     for fault in faults:
@@ -49,16 +54,26 @@ def command(file: Path, expected: str | None, trackers: tuple[str, ...]) -> None
 def _confirm(terminal: Terminal, record: Json) -> None:
     result = record["result"]
     for question in result["questions"]:
-        labels, winners = question.get("labels", {}), question["results"][question["official"]]["winners"]
-        named = ", ".join(labels.get(key, key) for key in winners) or "no winner"
-        terminal.say(f"{question['title']} ({question['official']}): {named}")
-    if not result.get("quorum", {"met": True})["met"]:
+        terminal.say(f"{question['title']} ({question['official']}): {_winners(question)}")
+    if record["poll"]["access"] == "roll":
+        roll = "Roll: {voters:,}. Voted: {voted:,}. Revoked: {revoked:,}. Codes seen by organisers: {handed_out:,}."
+        terminal.say(roll.format_map(record["turnout"]))
+    if result.get("quorum") and not result["quorum"]["met"]:
         terminal.say(f"The quorum of {result['quorum']['needed']:,} ballots was not met.", "yellow")
     terminal.say(f"Verified: {result['ballots']:,} ballots, {len(record['trackers']):,} trackers and the lot.", "green")
     terminal.say(
         f"The official ranking and winners agree exactly, other figures within {EXACT_TOLERANCE:g}, "
         f"and sampled estimates within {SAMPLED_TOLERANCE:g}."
     )
+
+
+def _winners(question: Json) -> str:
+    labels, outcome = question.get("labels") or {}, question["results"][question["official"]]
+    named = ", ".join(labels.get(key, key) for key in outcome["winners"]) or "no winner"
+    for draw in outcome.get("lot") or ():
+        if draw["decides"] == FIRST_PLACE and len(outcome["winners"]) > 1:
+            return f"{named} tie, and the lot picks {labels.get(draw['order'][0], draw['order'][0])}"
+    return named
 
 
 def _as_hex(typed: str) -> str:

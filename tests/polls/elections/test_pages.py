@@ -13,7 +13,10 @@ from django.urls import reverse
 
 from polls.roll.codes import personal_link
 from polls.roll.guessing import MAX_GUESSES
+from polls.roll.handouts import download_links
+from polls.roll.reading import read_upload
 from tests.fixtures.elections import ABC, codes_for, finish, paste_roll, vote_by_codes
+from tests.fixtures.people import api_client
 
 MARKUP = "<b>x</b>"
 
@@ -100,11 +103,38 @@ def test_only_organisers_act_and_only_the_team_sees_the_roll(poll, organiser, ob
     names = ("add_voters", "make_codes", "download_links", "mail_voters", "clear_roll", "withdraw", "erase")
     actions = [voter, *(reverse(name, args=[poll.pk]) for name in names)]
     for client, read, write in [(signed_in(observer), 200, 403), (signed_in(stranger), 404, 404), (Client(), 302, 302)]:
-        assert {client.get(page).status_code for page in (roll, voter)} == {read}
+        assert {client.get(page).status_code for page in (roll, voter, reverse("roll_file", args=[poll.pk]))} == {read}
         assert {client.post(page, {"action": "revoke"}).status_code for page in actions} == {write}
     assert not poll.voters.get().revoked
     signed_in(organiser).post(voter, {"action": "revoke"})
     assert poll.voters.get().revoked
+
+
+def test_the_roll_can_be_downloaded_and_read_again(make_poll, observer, stranger):
+    poll = make_poll(ABC, access="roll", secret=False)
+    paste_roll(poll, "email,name,weight\nann@example.org,=1+1,2.5")
+    vote_by_codes(poll, "A")
+    file = signed_in(observer).get(reverse("roll_file", args=[poll.pk])).content
+    assert file.decode().splitlines()[1:] == ["1,ann@example.org,'=1+1,2.5,0,0,0", "2,,,1,1,0,1"]
+    assert read_upload(SimpleUploadedFile("roll.csv", file)).entries == [(2, "ann@example.org", "=1+1", 2.5)]
+    answers = [api_client(user).get(f"/api/v1/polls/{poll.pk}/voters/file/") for user in (observer, stranger, None)]
+    assert ([answer.status_code for answer in answers], answers[0].content) == ([200, 404, 401], file)
+
+
+def test_a_weighted_voter_is_told_what_will_be_published(make_poll, client):
+    poll = make_poll(ABC, access="roll", secret=False, public_ballots=True)
+    paste_roll(poll, "email,weight\nann@example.org,2.5")
+    page = client.get(download_links(poll, None)[0].link).text
+    assert all(words in page for words in ("Your ballot is not secret", "a weight of 2.5", "may identify you"))
+
+
+def test_links_that_only_this_computer_can_open_are_pointed_out_before_they_go(make_poll, organiser, settings):
+    poll, client = make_poll(ABC, access="roll", opened=False), signed_in(organiser)
+    paste_roll(poll, "ann@example.org")
+    for url, warned in (("http://127.0.0.1:8000", True), ("http://vote.example.org", False)):
+        settings.RANKWELL_URL = url
+        pages = [client.get(reverse(name, args=[poll.pk])).text for name in ("manage", "roll")]
+        assert ["only on this computer" in page for page in pages] == [warned] * 2
 
 
 def test_the_certificate_states_a_tie_its_lot_and_a_missed_quorum(make_poll, client):

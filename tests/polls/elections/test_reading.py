@@ -28,7 +28,8 @@ def people(reading):
         'Ann Müller <ann@example.org>; "Bo Li" <bo@example.org>',
         "Ann Müller <ann@example.org>, Bo Li <bo@example.org>",
         "Ann Müller <ann@example.org>,\nBo Li <bo@example.org>,",
-        "No,First name,Last name,E-mail Address\n1,Ann,Müller,mailto:ann@example.org\n2,Bo,Li,\u200bbo@example.org\u00a0",
+        "No,First name,Last name,E-mail Address\n1,Ann,Müller,mailto:ann@example.org\n"
+        "2,Bo,Li,\u200bbo@example.org\u00a0",
         "Mailing list,\nEmail,Name\nann@example.org,Ann Müller\nbo@example.org,Bo Li",
         "Name,Email opt-in,Email,Email 2\nAnn Müller,yes,ann@example.org,ann@example.net\nBo Li,no,bo@example.org,",
     ],
@@ -68,6 +69,19 @@ def test_every_line_is_a_voter_or_a_fault():
     reading = read_pasted("\n".join(lines))
     assert [entry.line for entry in reading.entries] == [3]
     assert [fault.line for fault in reading.bad] == [2, 4, 5, 6]
+
+
+@pytest.mark.parametrize("title", ["Exported by clerk@example.org,", "Exported by,clerk@example.org"])
+def test_an_address_in_the_title_is_no_voter_and_hides_no_weight(title):
+    reading = read_pasted(f"{title}\nEmail,Weight\nann@example.org,2")
+    assert [(entry.email, entry.weight) for entry in reading.entries] == [("ann@example.org", 2)]
+    assert [fault.line for fault in reading.bad] == [1]
+
+
+@pytest.mark.parametrize("gap", ["no email", "address unknown"])
+def test_a_member_without_an_address_is_no_heading(gap):
+    reading = read_pasted(f"Cy,{gap}\nAnn,ann@example.org\nDi,{gap}\nBo,bo@example.org")
+    assert [[each.line for each in found] for found in (reading.entries, reading.bad)] == [[2, 4], [1, 3]]
 
 
 def test_two_addresses_on_a_line_never_become_two_votes():

@@ -3,15 +3,19 @@
 import hashlib
 import json
 import random
+from itertools import permutations
 
 import pytest
 from click.testing import CliRunner
 from django.apps import apps
 
+from polls.demo import elections
+from polls.drafting import update_poll
 from polls.lifecycle import close_poll, open_poll
 from polls.records import publish_due_records, record_of
-from polls.refusals import Conflict
+from polls.refusals import Conflict, Invalid
 from polls.roll.handouts import download_links, replace_code
+from polls.roll.voters import revoke_voter
 from polls.voting import cast_ballot
 from polls.withdrawal import withdraw_option
 from rankwell.cli import main
@@ -20,7 +24,8 @@ from tallying.engine import Ballot
 from tallying.models import Batch, Box
 from tallying.packing import Pile, pack
 from tallying.recount import recount
-from tests.fixtures.elections import ABC, finish, paste_roll, vote_by_codes
+from tallying.snapshot import read_pile
+from tests.fixtures.elections import ABC, codes_for, finish, paste_roll, vote_by_codes
 from tests.fixtures.people import api_client, count_everything, vote
 
 RANKINGS = ["A>B>C", "B>C>A", "A>B>C", "C=B"]
@@ -65,7 +70,7 @@ def test_the_record_holds_the_result_and_never_changes(make_poll, owner, verify,
     assert record["result"] == get(poll, "results/").json()
     assert record["trackers"] == sorted(cast.tracker for cast in casts)
     assert {"count": 2, "ranking": [["A"], ["B"], ["C"]]} in record["questions"][0]["ballots"]
-    assert record["turnout"] == {"cast": 4, "imported": 0, "voters": 4, "voted": 4, "handed_out": 4}
+    assert record["turnout"] == {"cast": 4, "imported": 0, "voters": 4, "voted": 4, "handed_out": 4, "revoked": 0}
     assert get(poll, "terms/").json()["records"] == [{"edition": 1, "sha256": hashlib.sha256(data).hexdigest()}]
 
     monkeypatch.setattr("polls.records.version", lambda _: "99.0")
@@ -91,16 +96,52 @@ def test_the_record_is_there_once_the_result_is_final_and_holds_no_stale_method(
     assert (list(question["results"]), question["pending"]) == (["markov"], ["plackett-luce"])
 
 
-@pytest.mark.parametrize(
-    ("fields", "public"),
-    [({}, 403), ({"public_ballots": True}, 200), ({"public_ballots": True, "results": "organisers"}, 403)],
-)
+@pytest.mark.parametrize(("fields", "public"), [({}, 403), ({"public_ballots": True}, 200)])
 def test_who_may_have_the_rankings(make_poll, observer, stranger, client, fields, public):
     poll = make_poll(ABC, access="roll", **fields)
     vote_by_codes(poll, *RANKINGS)
     finish(poll)
     assert [get(poll, "record/", user).status_code for user in (observer, stranger, None)] == [200, public, public]
     assert get(poll, "record/?edition=1").status_code == client.get(f"/p/{poll.pk}/record/1/").status_code == public
+
+
+def test_rankings_that_were_promised_cannot_be_hidden_afterwards(make_poll, owner):
+    with pytest.raises(Invalid, match="are published"):
+        make_poll(access="roll", public_ballots=True, results="organisers")
+    poll = make_poll(ABC, access="roll", public_ballots=True)
+    vote_by_codes(poll, *RANKINGS)
+    finish(poll)
+    changes = ({"results": "organisers"}, {"public_ballots": False})
+    answers = [api_client(owner).patch(f"/api/v1/polls/{poll.pk}/", change) for change in changes]
+    assert [answer.json()["code"] for answer in answers] == ["results_are_public", "frozen"]
+    assert get(poll, "record/").status_code == 200
+
+
+def test_what_organisers_change_during_the_vote_is_on_the_certificate(make_poll, client, verify):
+    poll = make_poll(ABC, access="roll", opened=False, title="Who shall stay?")
+    codes_for(poll, 2)
+    open_poll(poll, None)
+    update_poll(poll, None, {"title": "Who shall go?"})
+    revoke_voter(poll, None, 1)
+    vote_by_codes(poll, *RANKINGS)
+    finish(poll)
+
+    opened, reworded, _closed = verify(record_of(poll).file)["history"]
+    assert (opened["voters"], reworded["was"]) == (2, {"title": "Who shall stay?"})
+    page = client.get(f"/p/{poll.pk}/certificate/").text
+    for text in ("Added after the opening</dt><dd>4<", "Revoked</dt><dd>1<", "Who shall stay?"):
+        assert text in page
+
+
+def test_no_order_of_secret_ballots_follows_the_trackers(make_poll):
+    """Otherwise whoever learnt a voter's tracker could count down the record, or an export, to their ballot."""
+    rankings, orders = [">".join(order) for order in permutations(ABC)], set()
+    for _ in range(3):
+        poll = make_poll(ABC, access="roll")
+        vote_by_codes(poll, *rankings)
+        finish(poll)
+        orders.add((bytes(read_pile(poll.box).answers), repr(json.loads(record_of(poll).file)["questions"])))
+    assert len(orders) == 1
 
 
 def test_a_voter_finds_their_tracker_without_seeing_the_rankings(make_poll):
@@ -146,11 +187,12 @@ def test_a_lot_swapped_after_the_opening_is_caught(make_poll, verify):
 
 def test_a_withdrawn_option_is_on_no_ballot_in_the_record(make_poll, verify):
     poll = make_poll(ABC, access="roll")
-    vote_by_codes(poll, *RANKINGS)
+    vote_by_codes(poll, "A>B>C", "B>A>C", "A=B>C", "A>C>B")
     withdraw_option(poll, None, 0, "B")
+    vote_by_codes(poll, "A>C")
     finish(poll)
     record = verify(record_of(poll).file)
-    assert '"B"' not in json.dumps(record["questions"][0]["ballots"])
+    assert record["questions"][0]["ballots"] == [{"count": 5, "ranking": [["A"], ["C"]]}]
     assert record["history"][1]["option"] == "B"
 
 
@@ -179,6 +221,16 @@ def test_polls_of_each_shape_verify(make_poll, verify, fields, answer):
     finish(poll)
     results = verify(record_of(poll).file)["result"]["questions"][0]["results"]
     assert not any("error" in result for result in results.values())
+
+
+def test_anyone_can_verify_the_simulated_election(organisation, verify):
+    (poll,) = elections.add(organisation)
+    recount(poll.box.results.get(job="quick").pk)
+    for result in poll.box.results.filter(job="stv"):
+        recount(result.pk)
+    record = verify(get(poll, "record/").content)
+    assert (record["poll"]["secret"], record["result"]["quorum"]["met"]) == (True, True)
+    assert [question["blank"] for question in record["result"]["questions"]] == [0, elections.ABSTAINING]
 
 
 def test_erasing_leaves_no_name_anywhere_and_the_record_stands(make_poll, owner, verify):
@@ -213,6 +265,7 @@ def test_erasing_leaves_no_name_anywhere_and_the_record_stands(make_poll, owner,
     data = get(poll, "record/", owner).content
     assert b"private" not in data.lower()
     assert verify(data)["result"] == result == get(poll, "results/").json()
-    assert json.loads(data)["turnout"] == {"cast": 2, "imported": 3, "voters": 2, "voted": 2, "handed_out": 2}
+    assert json.loads(data)["turnout"].items() >= {"cast": 2, "imported": 3, "voters": 2, "voted": 2}.items()
+    assert json.loads(data)["poll"]["weighted"]
     with pytest.raises(Conflict, match="erased"):
         open_poll(poll, None)

@@ -101,7 +101,7 @@ def test_a_code_gives_one_vote_however_it_is_typed(api, poll):
     assert cast(poll, typed, {"answers": [{"ranking": [["Z"]]}]}).status_code == 400
     assert cast(poll, typed).status_code == 201
     assert cast(poll, code.replace("-", "")).json()["code"] == "already_voted"
-    assert api.get(at(poll, "turnout/")).json() == {"voters": 2, "voted": 1, "handed_out": 2}
+    assert api.get(at(poll, "turnout/")).json() == {"voters": 2, "voted": 1, "handed_out": 2, "revoked": 0}
     assert [each["number"] for each in api.get(at(poll, "voters/?only=voted")).json()["results"]] == [1]
     stored = repr([*Credential.objects.values(), *Voter.objects.values(), *Action.objects.values()]).upper()
     assert not any(each in stored or each.replace("-", "") in stored for each in (code, other))

@@ -62,6 +62,12 @@ def test_it_recounts_without_django():
         ("trackers", lambda trackers: [trackers[1], *trackers[1:]], "listed twice"),
         ("turnout.voted", 5, "as having voted"),
         ("turnout.voters", 5, "than there are voters"),
+        ("turnout.voted", None, "counts of the roll"),
+        ("history.0.voters", 8, "shorter than it was"),
+        ("poll.weighted", True, "weighted"),
+        ("result.questions.0", lambda stated: stated | {"labels": {"A": "C"}}, "labels"),
+        ("result.questions.0", lambda stated: {name: stated[name] for name in stated.keys() - {"title"}}, "title"),
+        ("questions.1.settings.seats", 99, "gives no result"),
         ("lot.value", "0" * 64, "commitment"),
         ("lot", {"value": "", "commitment": hashlib.sha256(b"").hexdigest()}, "commitment"),
         ("result.ballots", 7, "the result states 7"),
@@ -100,7 +106,8 @@ def test_the_digest_and_trackers_can_be_required(verify):
     sha256, tracker = hashlib.sha256(data).hexdigest(), json.loads(data)["trackers"][0]
     assert verify(data, "--sha256", sha256.upper(), "--tracker", tracker).exit_code == 0
     assert verify(data + b" ", "--sha256", sha256).exit_code == 1
-    assert verify(data, "--tracker", "0" * 64).exit_code == 1
+    assert verify(data, "--commitment", json.loads(data)["lot"]["commitment"]).exit_code == 0
+    assert [verify(data, option, "0" * 64).exit_code for option in ("--tracker", "--commitment")] == [1, 1]
 
 
 @pytest.mark.parametrize(
