@@ -27,6 +27,7 @@ ALLOWED_HOSTS = [
 ]
 CSRF_TRUSTED_ORIGINS = [RANKWELL_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = RANKWELL_URL.startswith("https:")
+SECURE_SSL_HOST = urlsplit(RANKWELL_URL).netloc
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
 SECURE_REDIRECT_EXEMPT = ["^healthz$"]
 # Both would bind the operator's other hosts to HTTPS, which is not ours to decide.
@@ -39,7 +40,9 @@ DATABASES = {"default": database_settings(env.str("DATABASE_URL", ""), DATA_FOLD
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 REDIS_URL = env.str("REDIS_URL", "")
 CACHES = {
-    "default": (
+    "default": SIGN_IN_CACHE,  # noqa: F405
+    # For counts that may be lost, and that must cost a voter no write to the database.
+    "counters": (
         {
             "BACKEND": "django.core.cache.backends.redis.RedisCache",
             "LOCATION": REDIS_URL,
@@ -47,7 +50,7 @@ CACHES = {
         }
         if REDIS_URL
         else {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 100_000}}
-    )
+    ),
 }
 COUNT_TIME_LIMIT = env.float("RANKWELL_COUNT_SECONDS", 600)
 

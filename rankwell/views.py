@@ -1,12 +1,18 @@
 """The health check, and what the site answers when no other view does."""
 
-from django.db import DatabaseError
+import shutil
+from pathlib import Path
+
+from django.db import DatabaseError, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.translation import gettext as _
 from django.views import defaults
 from django.views.decorators.cache import never_cache
 
 from tallying.models import Box
+
+# Room for the journal of one cast.
+LEAST_FREE_BYTES = 1 << 20
 
 
 @never_cache
@@ -16,6 +22,8 @@ def healthz(request: HttpRequest) -> HttpResponse:
         Box.objects.exists()
     except DatabaseError:
         return JsonResponse({"code": "unavailable", "detail": "The database does not answer."}, status=503)
+    if connection.vendor == "sqlite" and _free_bytes() < LEAST_FREE_BYTES:
+        return JsonResponse({"code": "disk_full", "detail": "The database's disk is full."}, status=503)
     return JsonResponse({"status": "ok"})
 
 
@@ -32,6 +40,10 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 def server_error(request: HttpRequest) -> HttpResponse:
     detail = _("Something went wrong on the server. It is safe to try again.")
     return _api_error(request, 500, "server_error", detail) or defaults.server_error(request)
+
+
+def _free_bytes() -> int:
+    return shutil.disk_usage(Path(connection.settings_dict["NAME"]).parent).free
 
 
 def _api_error(request: HttpRequest, status: int, code: str, detail: str) -> HttpResponse | None:

@@ -102,6 +102,13 @@ def test_a_full_disk_gives_a_clear_refusal_and_no_damage(transactional_db, make_
     assert poll.box.ballots == Ballot.objects.count() == 1 + sum(answer.status_code == 201 for answer in answers)
 
 
+def test_the_health_check_fails_when_the_disk_has_no_room_for_a_ballot(db, client, monkeypatch):
+    assert client.get("/healthz").status_code == 200
+    monkeypatch.setattr("rankwell.views.LEAST_FREE_BYTES", 1 << 62)
+    answer = client.get("/healthz")
+    assert (answer.status_code, answer.json()["code"]) == (503, "disk_full")
+
+
 def test_an_unknown_address_under_the_api_has_the_one_error_shape(db, client):
     assert client.get("/api/v1/nothing/").json()["code"] == "not_found"
 
