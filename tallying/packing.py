@@ -20,6 +20,7 @@ RECORD = np.dtype([("tag", "<u2"), ("mark", "<f4")])
 HEADING = 0xFFFC
 SUBSET = 1  # added to a heading: the voter saw only the options that follow, in that order
 FIRST = 2  # added to a heading: a new ballot starts here
+UNPLACED = 4  # taken from a heading: the order in which the options were shown is unknown
 
 
 class QuestionLayout(TypedDict):
@@ -63,11 +64,11 @@ def pack(answers: Mapping[int, Ballot]) -> bytes:
 def unpack(pile: Pile, layouts: Sequence[QuestionLayout], aligned: bool = True) -> Election:
     """The ballots by question, without the options that were withdrawn."""
     records = np.frombuffer(pile.answers, RECORD)
-    is_heading = records["tag"] >= HEADING
+    is_heading = records["tag"] >= HEADING - UNPLACED
     headings = np.flatnonzero(is_heading)
-    flags, asked = records["tag"][headings] - HEADING, records["mark"][headings].astype(np.int32)
+    tags, asked = records["tag"][headings], records["mark"][headings].astype(np.int32)
     lengths = np.diff(headings, append=len(records)) - 1
-    ballot = np.cumsum(flags & FIRST > 0) - 1
+    ballot = np.cumsum(tags & FIRST > 0) - 1
     counts, weights = np.array(pile.counts, np.int64), np.array(pile.weights)
     voters = np.array(pile.voters, object) if any(pile.voters) else None
 
@@ -81,13 +82,14 @@ def unpack(pile: Pile, layouts: Sequence[QuestionLayout], aligned: bool = True) 
             lengths[answers],
             entries["tag"],
             _as_typed(entries["mark"]) if layout["shape"] in VALUED_SHAPES else entries["mark"],
-            subset=flags[answers] & SUBSET > 0,
+            subset=tags[answers] & SUBSET > 0,
             counts=counts[rows],
             weights=weights[rows],
             voters=None if voters is None else voters[rows],
             unranked=layout["unranked"],
             shape=layout["shape"],
-        ).select(standing_options(layout))
+        )
+        profile = profile.without_places(tags[answers] < HEADING).select(standing_options(layout))
         questions.append(
             Question(layout["title"], profile, layout["methods"], layout["settings"], layout["labels"], layout["gold"])
         )

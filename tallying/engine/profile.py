@@ -15,6 +15,7 @@ from tallying.engine.entries import UNRANKED, index_rankings, sort_into_tiers
 from tallying.engine.errors import CountError
 
 UNSEEN = -2
+NO_PLACE = -1
 MAX_OPTIONS = 10_000
 # A ballot that ranks some options above all others touches every pair, so its matrices are dense.
 MAX_OPTIONS_ON_ONE_BALLOT = 1_000
@@ -49,7 +50,7 @@ class Profile:
     shape: Shape = "ranking"
     unranked: Unranked = "last"
     values: NDArray[np.float64] | None = None  # by entry: the points or rating given
-    positions: NDArray[np.int16] | None = None  # by entry: where the option was shown
+    positions: NDArray[np.int16] | None = None  # by entry: where the option was shown, or NO_PLACE
     voters: NDArray[np.object_] | None = None  # by ballot: the worker's id
 
     @classmethod
@@ -193,6 +194,20 @@ class Profile:
         """How many options each row ranks; 0 for a blank ballot."""
         left_out = np.searchsorted(self.starts, np.flatnonzero(self.tiers == UNRANKED), side="right") - 1
         return self.lengths - np.bincount(left_out, minlength=len(self))
+
+    @cached_property
+    def unplaced(self) -> NDArray[np.bool_]:
+        """The rows of which it is known what was shown, but not in which order."""
+        rows, listing = np.zeros(len(self), bool), self.lengths > 0
+        if self.positions is not None:
+            rows[listing] = self.positions[self.starts[:-1][listing]] == NO_PLACE
+        return rows & self.subset
+
+    def without_places(self, rows: NDArray[np.bool_]) -> "Profile":
+        """The same ballots, with the order shown unknown in the marked rows."""
+        if self.positions is None or not rows.any():
+            return self
+        return replace(self, positions=np.where(np.repeat(rows, self.lengths), np.int16(NO_PLACE), self.positions))
 
     @cached_property
     def votes(self) -> NDArray[np.float64]:

@@ -32,6 +32,8 @@ def write_results(document: Json, format: str) -> Iterator[bytes]:
 
 def _rows(document: Json) -> Iterator[tuple[Any, ...]]:
     yield HEADER
+    if document.get("current") is False:
+        yield (*[None] * (len(HEADER) - 1), "The count was still under way: some results lack the latest ballots.")
     for question in document["questions"]:
         for method, result in question.get("results", {}).items():
             start = (question["title"], method, _yes(method == question.get("official")))

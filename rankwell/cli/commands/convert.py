@@ -10,9 +10,8 @@ from rankwell.cli import BadInput
 from rankwell.cli.files import parse_settings, read_file, refuse_unknown, set_option
 from rankwell.cli.report import print_reading
 from rankwell.cli.terminal import Terminal, printable
-from tallying.engine import Election
 from tallying.formats import FileError, writable_formats, write
-from tallying.formats.codecs.preflib import ORDINAL_TYPES, data_type
+from tallying.formats.codecs.preflib import ORDINAL_TYPES, check_type
 
 # Tab-separated text is read, but what is written has commas.
 READ_ONLY = (".tsv", ".tab", ".xlsm")
@@ -35,7 +34,8 @@ def command(source: Path, target: Path, pairs: Sequence[str]) -> None:
     refuse_unknown(settings, (setting.name for setting in reading.settings))
     try:
         pieces = write(reading.election, formats[extension])
-        _check_preflib_type(reading.election, extension[1:])
+        if extension[1:] in ORDINAL_TYPES:
+            check_type(reading.election.questions[0].profile, extension[1:])
         _save(pieces, target)
     except FileError as error:
         raise BadInput(printable(f"{target}: {error}")) from None
@@ -44,17 +44,6 @@ def command(source: Path, target: Path, pairs: Sequence[str]) -> None:
     terminal = Terminal()
     print_reading(terminal, reading.preview())
     terminal.say(f"Wrote {target}.", "bold")
-
-
-def _check_preflib_type(election: Election, wanted: str) -> None:
-    """PrefLib's extensions promise strict (s) or complete (c) orders."""
-    if wanted not in ORDINAL_TYPES:
-        return
-    needed = data_type(election.questions[0].profile)
-    if wanted[0] == "s" != needed[0]:
-        raise FileError(f"A .{wanted} file cannot hold ties. Use .{needed}.")
-    if wanted[2] == "c" != needed[2]:
-        raise FileError(f"A .{wanted} file cannot hold ballots that leave options out. Use .{needed}.")
 
 
 def _save(pieces: Iterable[bytes], target: Path) -> None:

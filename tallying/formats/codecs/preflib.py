@@ -128,6 +128,15 @@ def data_type(profile: Profile) -> str:
     return ("to" if has_ties(profile) else "so") + ("c" if complete else "i")
 
 
+def check_type(profile: Profile, wanted: str) -> None:
+    """The types promise strict (s) or complete (c) orders."""
+    needed = data_type(profile)
+    if wanted[0] == "s" != needed[0]:
+        raise FileError(f"A .{wanted} file cannot hold ties. Use .{needed}.")
+    if wanted[2] == "c" != needed[2]:
+        raise FileError(f"A .{wanted} file cannot hold ballots that leave options out. Use .{needed}.")
+
+
 def write(election: Election) -> Iterator[bytes]:
     question = election.questions[0]
     profile = commonest_first(question.profile)

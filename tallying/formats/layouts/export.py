@@ -1,7 +1,7 @@
 """Any ballots as rows that read back the same: a column for each option where that is possible."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,8 @@ import numpy as np
 from tallying.engine import Ballot, Election, Profile, Question
 from tallying.engine.names import fold
 from tallying.formats.layouts.headings import Heading
+from tallying.formats.layouts.match_table import fits_match_table, match_rows
+from tallying.formats.layouts.one_cell import ANY_ORDER
 from tallying.formats.limits import MAX_COLUMNS
 from tallying.formats.notation import write_ballot, write_names
 from tallying.formats.pile import clean
@@ -18,6 +20,8 @@ Cells = Sequence[Any]
 
 
 def ballot_rows(election: Election) -> Iterator[Cells]:
+    if fits_match_table(election):
+        return match_rows(election)
     titles = _distinct_titles(election.questions)
     return _by_voter(election, titles) if _fits_by_voter(election, titles) else _by_answer(election, titles)
 
@@ -89,8 +93,9 @@ def _by_answer(election: Election, titles: Sequence[str]) -> Iterator[Cells]:
     for title, question in zip(titles, election.questions, strict=True):
         profile, stated = question.profile, [_statements(question).get(key) for key in keys]
         names = write_names(profile.options)
-        for ballot in chain(_unmentioned(profile), ballots_of(profile)):
-            shown = ", ".join(names[item] for item in ballot.shown or ())
+        cast = zip(ballots_of(profile), profile.unplaced.tolist(), strict=True)
+        for ballot, unplaced in chain(zip(_unmentioned(profile), repeat(False)), cast):
+            shown = ANY_ORDER * unplaced + ", ".join(names[item] for item in ballot.shown or ())
             yield [ballot.voter, title, shown, write_ballot(ballot, names), ballot.count, ballot.weight, *stated]
 
 

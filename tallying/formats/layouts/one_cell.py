@@ -1,7 +1,7 @@
 """A whole ballot in one cell: an answer on a form, or a crowd worker's ranking of the items shown."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import combinations
 from math import nan
 
@@ -17,7 +17,7 @@ from tallying.formats.layouts.table import Column, Table
 from tallying.formats.notation import Notation, split_count
 from tallying.formats.pile import Pile, in_name_order, stated_question
 
-NO_PLACE = -1
+ANY_ORDER = "any order: "  # opens a `shown` cell whose order says nothing
 SHAPES_STATED: tuple[Shape, ...] = ("pairs", "points", "ratings")
 
 
@@ -76,6 +76,7 @@ def read_crowd(column: Column, table: Table) -> Election:
     groups = Groups(table, table.by_role("worker", "voter"))
     table.use(column, shown)
     notations: dict[int, Notation] = {}
+    unplaced: dict[int, list[int]] = defaultdict(list)
     for pile, cast, (ranking, seen) in groups.rows(column, shown):
         if id(pile) not in notations:
             notations[id(pile)] = Notation(pile)
@@ -83,16 +84,24 @@ def read_crowd(column: Column, table: Table) -> Election:
         notation = notations[id(pile)]
         items, marks = notation.read(ranking)
         if seen:
-            items, marks = _as_shown(notation.read_list(seen), items, marks, pile)
+            items, marks = _as_shown(notation.read_list(seen.removeprefix(ANY_ORDER)), items, marks, pile)
         if pile.shape == "pairs" and cast[0] and len(items) not in (0, 2):
             raise FileError("A match is between two options.")
+        if cast[0] and seen.startswith(ANY_ORDER):
+            unplaced[id(pile)].append(len(pile.counts))
         pile.add(items, marks, *cast, subset=bool(seen) or not shown)
     for notation in notations.values():
         notation.check_names()
     table.source.say(f"Each cell under {quoted(column.heading.text)} is a ballot over the items shown.")
-    piles = groups.piles.values()
-    questions = [pile.question() if shown else stated_question(order_unknown(pile), pile.stated) for pile in piles]
+    questions = [
+        stated_question(_with_unplaced(pile, unplaced[id(pile)]) if shown else order_unknown(pile), pile.stated)
+        for pile in groups.piles.values()
+    ]
     return Election(questions, aligned=False)
+
+
+def _with_unplaced(pile: Pile, rows: Sequence[int]) -> Profile:
+    return pile.profile().without_places(np.isin(np.arange(len(pile.counts)), rows))
 
 
 def _as_shown(
@@ -109,4 +118,4 @@ def _as_shown(
 def order_unknown(pile: Pile) -> Profile:
     """No item has a place on the screen, so each ballot lists them by name, which says nothing of the answer."""
     profile = in_name_order(pile.profile())
-    return replace(profile, positions=np.full(len(profile.items), NO_PLACE, np.int16))
+    return profile.without_places(profile.subset)

@@ -1,0 +1,33 @@
+"""Imports, for the operator to watch. Neither the file nor its first ballots are shown."""
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+
+from polls.importing.jobs import why_waiting
+from polls.models.imports import Import
+from tallying.admin import ReadOnlyAdmin
+
+
+@admin.register(Import)
+class ImportAdmin(ReadOnlyAdmin):
+    list_display = ("name", "poll", "state", "written", "ballots", "attempts", "created_at", "fault")
+    fields = (*list_display, "waiting", "organisation", "user", "size", "sha256", "settings")
+    list_filter = ("state",)
+    search_fields = ("name", "=sha256", "=poll__id")
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Import]:
+        return Import.objects.select_related("poll").defer("reading")
+
+    @admin.display(description=_("written"))
+    def written(self, job: Import) -> str:
+        return f"{job.progress:.0%}"
+
+    @admin.display(description=_("error"))
+    def fault(self, job: Import) -> str:
+        return job.error["detail"] if job.error else ""
+
+    @admin.display(description=_("waiting"))
+    def waiting(self, job: Import) -> str:
+        return (why_waiting(job) or {}).get("detail", "")

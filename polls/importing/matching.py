@@ -1,0 +1,155 @@
+"""Fits a file's questions, options and ballots to those that a poll already has, or says why they do not fit."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from django.utils.translation import gettext as _
+from numpy.typing import NDArray
+
+from polls.importing.adoption import points_spent
+from polls.models import Answer, Option, Question
+from polls.questions import Built
+from polls.refusals import Invalid
+from tallying import engine
+from tallying.engine import Election, Profile
+from tallying.engine.names import fold
+from tallying.engine.outcome import listed
+from tallying.engine.profile import MAX_OPTIONS_ON_ONE_BALLOT
+
+
+class Matcher:
+    """`notes` gathers what the organiser should know of the fit."""
+
+    def __init__(self, questions: Sequence[Built], *, aligned: bool) -> None:
+        self.questions, self.aligned = questions, aligned
+        self.notes: list[str] = []
+        self.titled: dict[str, list[int]] = defaultdict(list)
+        for position, (question, _options) in enumerate(questions):
+            self.titled[fold(question.title)].append(position)
+
+    def match(self, election: Election) -> dict[int, Profile]:
+        """The file's ballots over the poll's options, by the position of their question."""
+        if len(election.questions) > len(self.questions) or (
+            self.aligned and not election.aligned and len(election.questions) > 1
+        ):
+            message = _("The file’s %d questions do not fit this poll. Choose one with the setting “question”.")
+            raise Invalid("questions_differ", message % len(election.questions))
+        profiles: dict[int, Profile] = {}
+        for number, given in enumerate(election.questions):
+            position = self._position(given, number if len(election.questions) == len(self.questions) else None)
+            if position in profiles:
+                raise _no_place_for(given)
+            profiles[position] = self._fit(given, *self.questions[position])
+        return self._with_blanks(profiles) if self.aligned else profiles
+
+    def _position(self, given: engine.Question, same_place: int | None) -> int:
+        """By title, else by options, else by order."""
+        if len(found := self.titled.get(fold(given.title), [])) == 1:
+            return found[0]
+        fitting = [at for at, (_question, options) in enumerate(self.questions) if None not in _keys(given, options)]
+        if len(fitting) == 1:
+            return fitting[0]
+        if same_place is not None and (len(self.questions) == 1 or not fitting):
+            return same_place
+        if same_place in fitting and not fold(self.questions[same_place][0].title):
+            return same_place
+        raise _no_place_for(given)
+
+    def _fit(self, given: engine.Question, question: Question, options: Sequence[Option]) -> Profile:
+        profile, keys = given.profile, _keys(given, options)
+        self._check_shape(profile, question, len(options))
+        if strangers := [name for name, key in zip(profile.options, keys, strict=True) if key is None]:
+            message = _("The file has options that the poll lacks: %(strangers)s. The poll has %(known)s.")
+            names = {"strangers": listed(strangers), "known": listed([option.label for option in options])}
+            raise Invalid("options_differ", message % names)
+        if len(present := set(keys)) < len(keys):
+            raise Invalid("options_differ", _("The file has two names for one of the poll’s options."))
+        if absent := [option.label for option in options if option.key not in present and not option.withdrawn]:
+            self._note(_("The file does not mention %s.") % listed(absent))
+        self._compare_settings(given, question)
+        for rows, fault in _faults(profile, question):
+            for row in np.flatnonzero(rows)[:1]:
+                message = _("Ballot %(number)d of the file breaks a rule of the poll: %(fault)s")
+                raise Invalid("invalid_ballot", message % {"number": profile.counts[:row].sum() + 1, "fault": fault})
+        return replace(profile, options=tuple(filter(None, keys))).select([option.key for option in options])
+
+    def _check_shape(self, profile: Profile, question: Question, options: int) -> None:
+        shapes = {profile.shape, question.shape}
+        judged_in_pairs = (profile.shape, question.shape) == ("pairs", "ranking") and not self.aligned
+        scored = (profile.shape, question.shape) == ("points", "ratings")
+        if len(shapes) > 1 and not (judged_in_pairs or scored):
+            words = {"ranking": _("rankings"), "pairs": _("pairs"), "points": _("points"), "ratings": _("ratings")}
+            message = _("The file holds %(given)s, but the poll asks for %(asked)s.")
+            raise Invalid("answers_differ", message % {"given": words[profile.shape], "asked": words[question.shape]})
+        if options > MAX_OPTIONS_ON_ONE_BALLOT and not profile.subset.all():
+            raise Invalid("answers_differ", _("With this many options, each ballot must say which it was shown."))
+
+    def _compare_settings(self, given: engine.Question, question: Question) -> None:
+        if given.profile.shape in ("ranking", "points") and given.profile.unranked != question.unranked:
+            if question.unranked == "last":
+                message = _(
+                    "The file says that options left out are not compared, but this poll counts them as last. "
+                    "Set unranked=last to import it all the same."
+                )
+                raise Invalid("unranked_differs", message)
+            self._note(_("Options left out are not compared, as this poll is set."))
+        if given.settings.get("seats", question.seats) != question.seats:
+            self._note(_("The file gives another number of seats. The poll keeps its %d.") % question.seats)
+        if "budget" in given.settings:
+            self._note(_("The file’s budget and costs are not used: the poll keeps its own."))
+
+    def _with_blanks(self, profiles: dict[int, Profile]) -> dict[int, Profile]:
+        """Every ballot answers every question."""
+        first = next(iter(profiles.values()))
+        for position, (question, options) in enumerate(self.questions):
+            if position not in profiles:
+                self._note(_("The file lacks question %d, so its ballots leave that one blank.") % (position + 1))
+                keys, nothing = [option.key for option in options], np.zeros(0, np.int16)
+                blank = Profile.from_entries(keys, np.zeros(len(first)), nothing, nothing, shape=question.shape)
+                profiles[position] = replace(blank, counts=first.counts, weights=first.weights, voters=first.voters)
+        return dict(sorted(profiles.items()))
+
+    def _note(self, sentence: str) -> None:
+        if sentence not in self.notes and len(self.notes) < 20:
+            self.notes.append(sentence)
+
+
+def _keys(given: engine.Question, options: Sequence[Option]) -> list[str | None]:
+    """The poll's key for each of the file's options. A label serves only where no other option has it."""
+    by_label: dict[str, str | None] = {}
+    for option in options:
+        by_label[fold(option.label)] = None if fold(option.label) in by_label else option.key
+    by_key = {fold(option.key): option.key for option in options}
+    return [
+        by_label.get(fold(given.labels.get(key, ""))) or by_key.get(fold(key)) or by_label.get(fold(key))
+        for key in given.profile.options
+    ]
+
+
+def _faults(profile: Profile, question: Question) -> Iterator[tuple[NDArray[np.bool_], str]]:
+    """For each rule, the rows that break it. A blank ballot breaks none."""
+    ranked, row = profile.ranked_lengths, np.repeat(np.arange(len(profile), dtype=np.int32), profile.lengths)
+    tiers = np.zeros(len(profile), np.int16)
+    tiers[ranked > 0] = profile.tiers[(profile.starts[:-1] + ranked - 1)[ranked > 0]] + 1
+    if question.answer == Answer.APPROVAL:
+        yield tiers > 1, _("it ranks, where the poll takes approvals.")
+    if question.answer == Answer.RANKING and not question.allow_ties:
+        yield tiers < ranked, _("it has a tie.")
+    if question.answer == Answer.POINTS:
+        yield points_spent(profile) > question.points, _("it gives more than %d points.") % question.points
+        ranked = np.bincount(row[np.greater(profile.values, 0)], minlength=len(profile))  # type: ignore[arg-type]
+    if question.answer == Answer.RATINGS and profile.values is not None:
+        scale = {"low": question.lowest_rating, "high": question.highest_rating}
+        outside = (profile.values < scale["low"]) | (profile.values > scale["high"])
+        fault = _("it has a rating outside %(low)d to %(high)d.") % scale
+        yield np.bincount(row[outside], minlength=len(profile)) > 0, fault
+    yield (ranked > 0) & (ranked < question.min_ranks), _("it chooses fewer than %d options.") % question.min_ranks
+    if question.max_ranks:
+        yield ranked > question.max_ranks, _("it chooses more than %d options.") % question.max_ranks
+
+
+def _no_place_for(given: engine.Question) -> Invalid:
+    message = _("It is not clear which of the poll’s questions “%s” is. Give it the same title in the file.")
+    return Invalid("questions_differ", message % given.title[:80])

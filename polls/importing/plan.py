@@ -1,0 +1,114 @@
+"""What importing a file would do to a poll. It is worked out before any write, so the last transaction is short."""
+
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass, field
+
+from django.utils.translation import gettext as _
+
+from accounts.models import User
+from polls.drafting import update_poll
+from polls.importing.adoption import adopted_fields
+from polls.importing.matching import Matcher
+from polls.kinds import kind_for_file, kind_of
+from polls.kinds.base import Kind
+from polls.layout import count_settings
+from polls.models import Poll
+from polls.models.imports import Import
+from polls.questions import Built, build_questions, save_questions
+from polls.refusals import Invalid
+from tallying.batching import Answers
+from tallying.engine import CountError, Election, Profile
+from tallying.engine.document import Json
+from tallying.engine.registry import Method, all_methods
+from tallying.formats import MAX_BALLOTS
+
+
+@dataclass
+class Plan:
+    kind: Kind
+    election: Election  # as it was read
+    parts: Sequence[Answers] = ()  # over the poll's options
+    notes: Sequence[str] = ()
+    fields: Json = field(default_factory=dict)  # what an empty draft adopts
+    questions: Sequence[Built] = ()  # likewise
+    methods: Sequence[str] = ()  # those that could count the adopted questions
+
+    @property
+    def rows(self) -> int:
+        return sum(len(_first(answers)) for answers in self.parts)
+
+    @property
+    def ballots(self) -> int:
+        return sum(_first(answers).ballots for answers in self.parts)
+
+    def summary(self) -> Json:
+        return {
+            "kind": self.kind.name,
+            "adopts": bool(self.fields),
+            "notes": list(self.notes),
+            "methods": list(self.methods),
+            "official": self.questions[0][0].official if self.questions else None,
+        }
+
+    def adopt(self, poll: Poll, actor: User | None) -> None:
+        """In the transaction that makes the ballots count, so that a failed import leaves the draft empty."""
+        if self.fields:
+            update_poll(poll, actor, self.fields)
+        if self.questions:
+            for question, _options in self.questions:
+                question.poll = poll
+            save_questions(poll, self.questions)
+            self.kind.lay_out(poll)
+
+
+def plan_import(poll: Poll, election: Election, job: Import) -> Plan:
+    """`poll` may be unsaved. Raises a Refusal if the file does not fit."""
+    questions = [(each, list(each.options.all())) for each in poll.questions.prefetch_related("options")]
+    plan = _match(kind_of(poll), questions, election) if questions else _adopt(poll, election, job)
+    if poll.box.ballots + plan.ballots > MAX_BALLOTS:
+        raise Invalid("too_many_ballots", _("A poll can hold at most %s ballots.") % f"{MAX_BALLOTS:,}")
+    return plan
+
+
+def _match(kind: Kind, questions: Sequence[Built], election: Election) -> Plan:
+    if kind.take_import:
+        return Plan(kind, election)
+    matcher = Matcher(questions, aligned=kind.aligned)
+    return Plan(kind, election, _parts(kind, matcher.match(election)), matcher.notes)
+
+
+def _adopt(poll: Poll, election: Election, job: Import) -> Plan:
+    if (kind := kind_for_file(poll, election)) is None:
+        message = _("This kind of poll cannot count the file’s ballots.")
+        advice = _("Read one of its questions with the setting “question”.") * (len(election.questions) > 1)
+        raise Invalid("unsuitable_file", f"{message} {advice}".strip())
+    fields = adopted_fields(poll, kind, election, job.name, job.wishes)
+    descriptions = fields.pop("questions")
+    if kind.take_import:
+        return Plan(kind, election, fields=fields)
+    draft = copy(poll)
+    draft.kind, draft.currency, draft.setup = kind.name, fields["currency"], dict(fields["setup"])
+    draft.results = fields["results"]
+    kind.complete_poll(draft)
+    questions = build_questions(draft, descriptions)
+    profiles = {position: question.profile for position, question in enumerate(election.questions)}
+    methods = [method.name for method in all_methods() if kind.aligned and _can_count(method, draft, questions)]
+    return Plan(kind, election, _parts(kind, profiles), (), fields, questions, methods)
+
+
+def _parts(kind: Kind, profiles: dict[int, Profile]) -> list[Answers]:
+    return [profiles] if kind.aligned else [{position: profile} for position, profile in profiles.items()]
+
+
+def _can_count(method: Method, draft: Poll, questions: Sequence[Built]) -> bool:
+    try:
+        for question, options in questions:
+            method.prepare([each.key for each in options], question.shape, count_settings(draft, question, options))
+    except CountError:
+        return False
+    return method.reads != "election" and method.picks != "nothing"
+
+
+def _first(answers: Answers) -> Profile:
+    return next(iter(answers.values()))

@@ -1,0 +1,170 @@
+"""Carries out an import. Its ballots are written in pieces that do not count, and one transaction makes them count.
+
+An attempt that dies leaves only such pieces. When its lease runs out, the next attempt drops them and starts again.
+"""
+
+import logging
+from pathlib import PurePath
+from typing import Any
+
+from django.db import InterfaceError, OperationalError, transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts.audit import log_action
+from polls.access import linked_poll
+from polls.drafting import create_poll
+from polls.importing import storage
+from polls.importing.plan import Plan, plan_import
+from polls.importing.rules import closed, require_importable, require_new_file
+from polls.lifecycle import close_poll
+from polls.models import Answer, Poll, Visibility
+from polls.models.imports import PENDING, Import, Phase
+from polls.refusals import Refusal
+from tallying import box
+from tallying.batching import piles_of
+from tallying.engine.document import Json
+from tallying.formats import FileError, read
+from tallying.leases import MAX_ATTEMPTS, Lease, unleased
+from tallying.models import Batch, Box
+from tallying.timeouts import OutOfTimeError
+
+logger = logging.getLogger(__name__)
+
+
+class StartAgain(Exception):
+    """The poll changed under this attempt, or the attempt no longer holds its lease."""
+
+
+def due_imports() -> list[str]:
+    due = Import.objects.filter(unleased(), state__in=PENDING).order_by("changed_at")
+    return list(due.values_list("pk", flat=True)[:20])
+
+
+def run_import(job_id: str) -> None:
+    """Does nothing unless the job is pending and free."""
+    lease = Lease(Import(pk=job_id))
+    if lease.claim(state__in=PENDING) and (job := Import.objects.filter(pk=job_id).first()):
+        with lease.kept_alive():
+            Attempt(job, lease).run()
+
+
+class Attempt:
+    def __init__(self, job: Import, lease: Lease) -> None:
+        self.job, self.lease = job, lease
+
+    def run(self) -> None:
+        job = self.job
+        try:
+            storage.drop_batch(job)
+            if job.attempts > MAX_ATTEMPTS:
+                return self._fail("stopped", _("The import was cut off each time. The file may need more memory."))
+            self._import()
+        except StartAgain:
+            self.lease.finish(state=Phase.WAITING, progress=0, changed_at=timezone.now())
+        except FileError as error:
+            self._fail("bad_file", str(error), line=error.line)
+        except Refusal as refusal:
+            self._fail(refusal.code, refusal.detail, status=refusal.status)
+        except OutOfTimeError:
+            self._fail("too_slow", _("The import took too long, and was stopped. Split the file."))
+        except (OperationalError, InterfaceError):
+            raise
+        except Exception as error:
+            logger.exception("Import %s raised an error", job.pk)
+            self._fail("failed", _("The import failed with %s. The log has the details.") % type(error).__name__)
+
+    def _import(self) -> None:
+        job = self.job
+        self._report(state=Phase.READING, progress=0)
+        poll = linked_poll(job.poll_id) if job.poll_id else Poll(organisation=job.organisation, box=Box())
+        require_importable(poll)
+        reading = read(storage.load_file(job), job.name, _implied_settings(poll) | job.settings)
+        self._report(reading=reading.preview())
+        plan = plan_import(poll, reading.election, job)
+        self._report(reading=job.reading | plan.summary())
+        self._require_new(poll)
+        if plan.kind.take_import and (job.preview or not job.poll_id):
+            self._rehearse(poll, plan)
+        if job.preview:
+            self.lease.finish(state=Phase.PREVIEWED, changed_at=timezone.now())
+        elif job.poll_id:
+            self._store(poll, plan)
+        else:
+            with transaction.atomic():
+                self._report(poll=(made := self._new_poll()))
+            self._store(made, plan)
+
+    def _rehearse(self, poll: Poll, plan: Plan) -> None:
+        """A kind that keeps its own rows knows whether a file fits only by trying."""
+        with transaction.atomic():
+            self._take(linked_poll(poll.pk) if self.job.poll_id else self._new_poll(), plan, None)
+            transaction.set_rollback(True)
+
+    def _new_poll(self) -> Poll:
+        job = self.job
+        title = job.wishes.get("title") or PurePath(job.name).stem
+        return create_poll(job.organisation, job.user, {"title": title, "results": Visibility.ORGANISERS})
+
+    def _store(self, poll: Poll, plan: Plan) -> None:
+        job, planned_at = self.job, poll.box.rebuilt_at
+        batch = None if plan.kind.take_import else self._write(poll, plan)
+        with transaction.atomic():
+            box.lock_box(poll.box)
+            require_importable(poll)
+            if poll.box.rebuilt_at != planned_at:
+                raise StartAgain
+            self._require_new(poll)
+            ballots = self._take(poll, plan, batch)
+            if not self.lease.finish(state=Phase.DONE, progress=1, ballots=ballots, changed_at=timezone.now()):
+                raise StartAgain
+            message = _("Imported %(ballots)s ballots from “%(name)s” into “%(title)s”.")
+            facts = {"ballots": f"{ballots:,}", "name": job.name, "title": poll.title}
+            log_action(poll.organisation_id, job.user, "imported", message % facts, poll.pk)
+            if job.wishes.get("close") and ballots:
+                close_poll(poll, job.user)
+        storage.drop_file(job)
+
+    def _write(self, poll: Poll, plan: Plan) -> Batch:
+        with transaction.atomic():
+            self._report(state=Phase.WRITING, batch=(batch := Batch.objects.create(box=poll.box)))
+        written, rows = 0, plan.rows
+        for pile in piles_of(plan.parts):
+            storage.let_voters_in(written)
+            written += len(pile.counts)
+            with transaction.atomic():
+                self._report(progress=written / rows)
+                box.add_to_batch(batch, pile)
+        return batch
+
+    def _take(self, poll: Poll, plan: Plan, batch: Batch | None) -> int:
+        plan.adopt(poll, self.job.user)
+        if batch is None:
+            return plan.kind.take_import(poll, self.job.user, plan.election)  # type: ignore[misc]
+        try:
+            box.publish_batch(batch, plan.ballots)
+        except box.BoxClosedError:
+            raise closed() from None
+        plan.kind.on_import(poll, plan.election)
+        return plan.ballots
+
+    def _require_new(self, poll: Poll) -> None:
+        if not self.job.again:
+            require_new_file(poll, self.job.sha256)
+
+    def _report(self, **changes: Any) -> None:
+        if not self.lease.update(**changes):
+            raise StartAgain
+        for name, value in changes.items():
+            setattr(self.job, name, value)
+
+    def _fail(self, code: str, detail: str, *, line: int | None = None, status: int = 400) -> None:
+        storage.drop_batch(self.job)
+        error = {"code": code, "detail": detail, "line": line, "status": status}
+        self.lease.finish(state=Phase.FAILED, error=error, progress=0, changed_at=timezone.now())
+
+
+def _implied_settings(poll: Poll) -> Json:
+    """Numbers under options are ranks, unless the poll asks for points or ratings."""
+    answers = set(poll.questions.order_by().values_list("answer", flat=True).distinct())
+    return {"cells": answers.pop()} if answers in ({Answer.POINTS}, {Answer.RATINGS}) else {}

@@ -1,0 +1,67 @@
+"""An upload in the database, and what an import leaves behind. Each write is small, so that voters never wait long."""
+
+import time
+import zlib
+from datetime import timedelta
+from functools import partial
+
+from django.core.files.uploadedfile import UploadedFile
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from polls.models.imports import PENDING, Import, Phase, UploadPiece
+from tallying.models import Batch, BatchPiece
+
+PIECE_BYTES = 1 << 20
+KEPT_FOR = timedelta(days=1)
+# SQLite has no queue of writers: one that waits must happen to find the database free.
+PAUSE = 0.02
+
+
+def store_file(job: Import, file: UploadedFile) -> None:
+    file.seek(0)
+    for number, piece in enumerate(iter(partial(file.read, PIECE_BYTES), b"")):
+        let_voters_in(number)
+        job.pieces.create(compressed=zlib.compress(piece, 1))
+
+
+def load_file(job: Import) -> bytes:
+    pieces = job.pieces.order_by("pk")
+    return b"".join(zlib.decompress(pieces.get(pk=pk).compressed) for pk in list(pieces.values_list("pk", flat=True)))
+
+
+def drop_file(job: Import) -> None:
+    _delete_each(job.pieces.all())
+
+
+def drop_batch(job: Import) -> None:
+    """Removes ballots that were written but never came to count. Call it only once their writer has lost its lease."""
+    unpublished = Batch.objects.filter(pk=job.batch_id or 0, revision=None)
+    _delete_each(BatchPiece.objects.filter(batch__in=unpublished))
+    unpublished.delete()
+
+
+def drop_job(job: Import) -> None:
+    drop_batch(job)
+    drop_file(job)
+    Import.objects.filter(pk=job.pk).delete()
+
+
+def tidy_imports() -> None:
+    """A file may hold names and addresses in columns that are not read, so none is kept longer than it is needed."""
+    for job in Import.objects.filter(state=Phase.DONE, pieces__isnull=False).only("pk").distinct():
+        drop_file(job)
+    unused = Import.objects.exclude(state__in=[*PENDING, Phase.DONE])
+    for job in unused.filter(changed_at__lt=timezone.now() - KEPT_FOR).only("batch"):
+        drop_job(job)
+
+
+def let_voters_in(writes_so_far: int) -> None:
+    if writes_so_far:
+        time.sleep(PAUSE)
+
+
+def _delete_each(pieces: QuerySet[UploadPiece] | QuerySet[BatchPiece]) -> None:
+    for number, pk in enumerate(list(pieces.values_list("pk", flat=True))):
+        let_voters_in(number)
+        pieces.filter(pk=pk).delete()

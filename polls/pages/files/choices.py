@@ -1,0 +1,78 @@
+"""What an organiser can change beside a preview: how the file is read and, for a new poll, how it is counted."""
+
+from pathlib import PurePath
+from typing import Any
+
+from django import forms
+from django.utils.text import capfirst
+from django.utils.translation import gettext_lazy as _
+
+from polls.models.imports import Import
+from tallying.engine.document import Json
+from tallying.engine.profile import MAX_OPTIONS_ON_ONE_BALLOT
+from tallying.engine.registry import get_method
+from tallying.engine.settings import Setting
+from tallying.formats import reader_settings
+
+LABELS = {
+    "best": _("Which end is best"),
+    "cells": _("The numbers are"),
+    "unranked": _("Options left out"),
+    "ignore": _("Columns to ignore"),
+    "header": _("Line of the header"),
+    "zero": _("A 0 means"),
+    "overvote": _("After an overvote"),
+    "group": _("Group by"),
+}
+FIRST = ("best", "layout", "cells", "unranked", "question", "ignore")
+
+
+class SettingsForm(forms.Form):
+    """Only the settings that bear on the file, once its format is known."""
+
+    def __init__(self, job: Import, data: Any) -> None:
+        super().__init__(data, initial=job.settings)
+        bearing = {each["name"] for each in (job.reading or {}).get("settings", ())}
+        for setting in sorted(reader_settings(), key=lambda each: [*FIRST, each.name].index(each.name)):
+            if not bearing or setting.name in bearing or setting.name in job.settings:
+                self.fields[setting.name] = _field(setting)
+
+    @property
+    def settings(self) -> Json:
+        return {name: value for name, value in self.cleaned_data.items() if value}
+
+
+class WishesForm(forms.Form):
+    title = forms.CharField(label=_("Title"), max_length=300)
+    official = forms.ChoiceField(label=_("Method that decides"), required=False)
+    seats = forms.IntegerField(label=_("Winners"), required=False, min_value=1, max_value=MAX_OPTIONS_ON_ONE_BALLOT)
+    methods = forms.MultipleChoiceField(label=_("Methods"), required=False, widget=forms.CheckboxSelectMultiple)
+    more = forms.BooleanField(label=_("Keep it as a draft, to add more ballots"), required=False)
+
+    def __init__(self, job: Import, data: Any) -> None:
+        reading = job.reading or {}
+        first = reading["questions"][0] if reading.get("question_count") == 1 else {}
+        usual = {"title": (first.get("title") or PurePath(job.name).stem)[:300]}
+        super().__init__(data, initial=usual | job.wishes | {"more": job.wishes.get("close") is False})
+        offered = sorted(((name, get_method(name).title) for name in reading.get("methods", ())), key=lambda m: m[1])
+        self.fields["official"].choices = [("", _("The usual one for these ballots")), *offered]  # type: ignore[attr-defined]
+        self.fields["methods"].choices = offered  # type: ignore[attr-defined]
+        self.fields["seats"].widget.attrs["placeholder"] = first.get("settings", {}).get("seats", 1)
+        if len(offered) < 2:
+            del self.fields["official"], self.fields["methods"]
+        if "stv" not in reading.get("methods", ()):
+            del self.fields["seats"]
+
+    @property
+    def wishes(self) -> Json:
+        given = {name: value for name, value in self.cleaned_data.items() if value and name != "more"}
+        return given | {"close": not self.cleaned_data["more"]}
+
+
+def _field(setting: Setting) -> forms.Field:
+    label = LABELS.get(setting.name, capfirst(setting.name))
+    options: dict[str, Any] = {"label": label, "help_text": setting.help, "required": False}
+    if setting.choices:
+        choices = [("", _("Automatic")), *((choice, choice) for choice in setting.choices)]
+        return forms.ChoiceField(choices=choices, **options)
+    return forms.CharField(max_length=500, **options)

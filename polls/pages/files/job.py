@@ -1,0 +1,83 @@
+"""One file: its preview, its progress, or why it failed."""
+
+from typing import cast
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path, reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+
+from accounts.models import Role, User
+from accounts.organisations import organisations_of
+from polls.importing import jobs
+from polls.kinds import all_kinds
+from polls.models.imports import AT_REST, Import, Phase
+from polls.pages.files.choices import SettingsForm, WishesForm
+from polls.pages.files.uploading import PASTED
+from polls.refusals import Refusal
+from tallying.engine.document import Json
+
+QUESTIONS_SHOWN, OPTIONS_SHOWN = 10, 40
+
+
+@never_cache
+@login_required
+def import_job(request: HttpRequest, job_id: str) -> HttpResponse:
+    mine = Import.objects.filter(organisation__in=organisations_of(cast(User, request.user), Role.ORGANISER))
+    job = jobs.job_among(mine.select_related("poll__box"), job_id)
+    alone = job.poll is None or bool(job.wishes)
+    start = reverse("count_file") if alone else reverse("import", args=[job.poll_id])
+    if "HX-Request" in request.headers and not job.pending:
+        return HttpResponse(headers={"HX-Refresh": "true"})
+    if "discard" in request.POST:
+        jobs.discard_import(job)
+        return redirect(start)
+    if job.state == Phase.DONE and alone:
+        return redirect("results", job.poll_id)
+
+    data = request.POST if request.method == "POST" else None
+    form, wishes = SettingsForm(job, data), WishesForm(job, data) if alone else None
+    if data and job.state not in AT_REST:
+        return redirect("import_job", job.pk)
+    if form.is_valid() and (wishes is None or wishes.is_valid()):
+        try:
+            _restart(request, job, form.settings, wishes.wishes if wishes else {})
+            return redirect("import_job", job.pk)
+        except Refusal as refusal:
+            form.add_error(None, refusal.detail)
+    context = {"job": job, "poll": job.poll, "alone": alone, "start": start, "form": form, "wishes": wishes}
+    context |= {"current_tab": "import", "waiting": jobs.why_waiting(job), "pasted": job.name == PASTED}
+    return render(request, "polls/files/job.html", context | _preview(job.reading), status=400 if data else 200)
+
+
+def _restart(request: HttpRequest, job: Import, settings: Json, wishes: Json) -> None:
+    """Ballots are stored only under a reading that the organiser has seen."""
+    wanted = "import" in request.POST or "again" in request.POST
+    seen = settings == job.settings
+    choices = {"settings": settings, "wishes": wishes, "again": job.again or "again" in request.POST}
+    jobs.restart_import(job, cast(User, request.user), preview=not (wanted and seen), **choices)
+    if wanted and not seen:
+        messages.info(request, _("You changed how the file is read. Check the new reading first."))
+
+
+def _preview(reading: Json | None) -> Json:
+    if not reading:
+        return {}
+    questions = [
+        question
+        | {"names": [question["labels"].get(key, key) for key in question["options"][:OPTIONS_SHOWN]]}
+        | {"more_options": len(question["options"][OPTIONS_SHOWN:])}
+        for question in reading["questions"][:QUESTIONS_SHOWN]
+    ]
+    return {
+        "reading": reading,
+        "questions": questions,
+        "more_questions": reading["question_count"] - len(questions),
+        "new_kind": all_kinds()[reading["kind"]] if reading.get("adopts") else None,
+    }
+
+
+urlpatterns = [path("imports/<slug:job_id>/", import_job, name="import_job")]

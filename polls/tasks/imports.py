@@ -1,0 +1,21 @@
+"""The sweeps that import large files, and forget those that are no longer needed."""
+
+from django.conf import settings
+
+from polls.importing.running import due_imports, run_import
+from polls.importing.storage import tidy_imports
+from tallying.models import Lane
+from tallying.tasks import sweep
+from tallying.timeouts import time_limit
+
+
+@sweep(Lane.HEAVY, every=0.5)
+def import_files() -> None:
+    for job_id in due_imports():
+        with time_limit(settings.COUNT_TIME_LIMIT):
+            run_import(job_id)
+
+
+@sweep(Lane.HEAVY, every=60)
+def forget_files() -> None:
+    tidy_imports()
