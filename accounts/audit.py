@@ -1,9 +1,22 @@
 """The log of what organisers do. Casts are never logged."""
 
-from accounts.models import Action, User
+from django.db.models import QuerySet
+
+from accounts.models import Action, Organisation, User
 
 
 def log_action(organisation_id: int, actor: User | None, code: str, message: str, poll_id: str = "") -> None:
     Action.objects.create(
         organisation_id=organisation_id, actor=actor.email if actor else "", code=code, message=message, poll_id=poll_id
     )
+
+
+def log_to_teams(user: User, actor: User | None, code: str, message: str) -> None:
+    """What the operator does to an account concerns every team in whose name it can act."""
+    for organisation_id in user.memberships.values_list("organisation", flat=True):
+        log_action(organisation_id, actor, code, message)
+
+
+def actions_of(organisation: Organisation, poll_id: str = "") -> QuerySet[Action]:
+    """Newest first."""
+    return organisation.actions.filter(poll_id=poll_id) if poll_id else organisation.actions.all()

@@ -2,8 +2,11 @@
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
+from accounts.audit import log_action
 from accounts.models import Membership, Organisation, Role, User
+from accounts.refusals import Forbidden, Missing
 
 
 def organisations_of(user: User, role: Role) -> QuerySet[Organisation]:
@@ -13,7 +16,7 @@ def organisations_of(user: User, role: Role) -> QuerySet[Organisation]:
 
 @transaction.atomic
 def found_organisation(owner: User, name: str) -> Organisation:
-    organisation = Organisation.objects.create(name=name)
+    organisation = Organisation.objects.create(name=one_line(name))
     Membership.objects.create(organisation=organisation, user=owner, role=Role.OWNER)
     return organisation
 
@@ -26,3 +29,45 @@ def ensure_user(email: str) -> User:
         user = User.objects.create_user(email)
         found_organisation(user, user.email)
     return user
+
+
+def memberships_of(user: User) -> QuerySet[Membership]:
+    return user.memberships.select_related("organisation").order_by("organisation_id")
+
+
+def membership_in(user: User, organisation_id: int, role: Role = Role.OBSERVER) -> Membership:
+    """Every look-up of a team starts here. Someone else's organisation is missing, not forbidden."""
+    membership = memberships_of(user).filter(organisation__in=Organisation.objects.filter(pk=organisation_id)).first()
+    if membership is None:
+        raise Missing("not_found", _("You are not a member of such an organisation."))
+    if membership.role not in role.or_higher:
+        raise Forbidden("role", _("Your role in this organisation does not allow that."))
+    return membership
+
+
+@transaction.atomic
+def rename_organisation(organisation: Organisation, actor: User, name: str) -> None:
+    lock_as_owner(organisation, actor)
+    names = {"old": organisation.name, "new": one_line(name)}
+    if names["new"] != names["old"]:
+        organisation.name = names["new"]
+        organisation.save(update_fields=["name"])
+        log_action(
+            organisation.pk, actor, "renamed", _("Renamed the organisation from “%(old)s” to “%(new)s”.") % names
+        )
+
+
+def lock(organisation: Organisation) -> None:
+    """Changes to one team happen one after another, so that each sees what the last one left."""
+    organisation.refresh_from_db(from_queryset=Organisation.objects.select_for_update(no_key=True))
+
+
+def lock_as_owner(organisation: Organisation, actor: User) -> None:
+    """The actor may have lost the role while waiting for the lock. The operator, in the admin, needs none."""
+    lock(organisation)
+    if not actor.is_superuser:
+        membership_in(actor, organisation.pk, Role.OWNER)
+
+
+def one_line(name: str) -> str:
+    return " ".join(name.split())

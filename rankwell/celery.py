@@ -7,7 +7,7 @@ from celery import Celery, Task
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "rankwell.settings")
 BROKER_URL = os.environ.get("REDIS_URL") or "memory://"
 
-app = Celery("rankwell", broker=BROKER_URL, include=["polls.tasks", "tallying.tasks"])
+app = Celery("rankwell", broker=BROKER_URL, include=["polls.tasks", "rankwell.tasks", "tallying.tasks"])
 app.conf.update(
     task_ignore_result=True,
     worker_prefetch_multiplier=1,

@@ -38,8 +38,19 @@ def unsafe_settings(**_: Any) -> list[Error]:
             "RANKWELL_HOSTS allows every host, so a forged request could redirect a password reset.",
             "List the names under which the server is reached.",
         ),
+        "E006": (
+            bool(settings.OIDC_ISSUER)
+            and not (_is_private(settings.OIDC_ISSUER) and settings.OIDC_CLIENT["client_id"]),
+            "RANKWELL_OIDC_ISSUER is not HTTPS, so its answers could be forged, or RANKWELL_OIDC_CLIENT_ID is missing.",
+            "Give the provider's https:// issuer, with the client id and secret that it gave you.",
+        ),
     }
     return [Error(message, hint, id=f"rankwell.{code}") for code, (found, message, hint) in faults.items() if found]
+
+
+def _is_private(address: str) -> bool:
+    url = urlsplit(address)
+    return url.scheme == "https" or (url.scheme == "http" and url.hostname in ("localhost", "127.0.0.1", "::1"))
 
 
 def _names_proxies(network: str) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from django.core.cache import cache
+from django.core.cache import caches
 from django.db.models import Count, Min, OuterRef, Subquery, Sum
 from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse
@@ -38,8 +38,8 @@ def count_refusals(get_response: View) -> View:
         if response.status_code >= (400 if request.method == "POST" else 500):
             key = f"requests-{'failed' if response.status_code >= 500 else 'refused'}"
             with suppress(RedisError, ValueError):
-                cache.add(key, 0, timeout=None)
-                cache.incr(key)
+                caches["counters"].add(key, 0, timeout=None)
+                caches["counters"].incr(key)
         return response
 
     return middleware
@@ -54,7 +54,8 @@ class _Figures(Collector):
         yield from _staleness()
         with suppress(RedisError):
             for name, meaning in FAILURES.items():
-                yield CounterMetricFamily(f"rankwell_requests_{name}", meaning, cache.get(f"requests-{name}", 0))
+                count = caches["counters"].get(f"requests-{name}", 0)
+                yield CounterMetricFamily(f"rankwell_requests_{name}", meaning, count)
 
 
 def _staleness() -> Iterator[Metric]:

@@ -1,28 +1,31 @@
-from allauth.account.decorators import secure_admin_login
 from django.contrib import admin
 from django.urls import include, path
+from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
+from accounts.pages.sign_in import admin_sign_in
 from rankwell import metrics, views
 from rankwell.routes import routes_in
 
-# The admin's own form would get round the second factor and the limits on attempts.
-admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
 admin.site.site_header = admin.site.site_title = "Rankwell"
 
+reference = SpectacularSwaggerSplitView.as_view(url_name="api:schema", template_name="api_reference.html")
 api = [
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
-    path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="docs"),
+    path("docs/", reference, name="docs"),
     *routes_in("polls.api"),
+    *routes_in("accounts.api"),
 ]
 urlpatterns = [
     path("healthz", views.healthz, name="healthz"),
     path("metrics", metrics.Metrics.as_view(), name="metrics"),
     path("api/v1/", include((api, "api"))),
+    # The admin's own forms would get round the second factor and the limits on attempts.
+    path("admin/login/", admin_sign_in, name="admin_sign_in"),
+    path("admin/password_change/", RedirectView.as_view(pattern_name="account_change_password"), name="admin_password"),
     path("admin/", admin.site.urls),
     *routes_in("polls.pages"),
     *routes_in("accounts.pages"),
-    path("accounts/", include("allauth.urls")),
 ]
 
 handler400 = views.bad_request

@@ -2,31 +2,34 @@
 
 from allauth.account.utils import perform_login
 from django import forms
-from django.contrib.auth.password_validation import password_validators_help_texts, validate_password
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
+from django.views.decorators.cache import never_cache
 
 from accounts.first_account import create_operator, is_setup_code
+from accounts.pages.frame import new_password_field, posted
 
 
 class SetupForm(forms.Form):
-    email = forms.EmailField(label=_("Your e-mail address"), max_length=254)
-    password = forms.CharField(
-        label=_("A password"),
-        strip=False,
-        validators=[validate_password],
-        widget=forms.PasswordInput({"autocomplete": "new-password"}),
-        help_text=" ".join(password_validators_help_texts()),
+    email = forms.EmailField(
+        label=_("Your e-mail address"), max_length=254, widget=forms.EmailInput({"autocomplete": "username"})
     )
-    organisation = forms.CharField(label=_("Your organisation's name"), max_length=254, required=False)
+    password = new_password_field()
+    organisation = forms.CharField(
+        label=_("Your organisation's name (optional)"),
+        max_length=254,
+        required=False,
+        help_text=_("Voters see it in their mail. You can change it later."),
+    )
 
 
+@never_cache
 def setup(request: HttpRequest, code: str) -> HttpResponse:
     if not is_setup_code(code):
-        raise Http404
-    form = SetupForm(request.POST or None)
+        return render(request, "accounts/setup_over.html", status=404)
+    form = SetupForm(posted(request))
     if not form.is_valid():
         return render(request, "accounts/setup.html", {"form": form})
     email, password, organisation = (form.cleaned_data[name] for name in form.fields)

@@ -8,8 +8,9 @@ SWEEP_SECONDS = 1.0
 
 def run_beat() -> None:
     app.conf.beat_schedule = {
-        task.name: {"task": task.name, "schedule": SWEEP_SECONDS, "options": {"expires": 5 * SWEEP_SECONDS}}
+        task.name: {"task": task.name, "schedule": seconds, "options": {"expires": 5 * seconds}}
         for task in sweeps()
+        for seconds in [max(SWEEP_SECONDS, task.every)]  # type: ignore[attr-defined]
     }
     # The in-memory scheduler: there is no state worth a file.
     app.Beat(scheduler="celery.beat:Scheduler", loglevel="WARNING", quiet=True).run()

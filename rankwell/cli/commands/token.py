@@ -21,3 +21,5 @@ def command(email: str) -> None:
         raise BadInput(f"“{email}” is not an e-mail address.") from None
     user = import_module("accounts.organisations").ensure_user(email)
     click.echo(import_module("accounts.tokens").issue_token(user, "Command line"))
+    if not user.has_usable_password():
+        click.echo(f"To sign in to the pages too, get a password link: rankwell recover {user.email}", err=True)

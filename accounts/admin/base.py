@@ -1,0 +1,53 @@
+"""What the admin's views of accounts share."""
+
+from typing import Any, cast
+
+from django.contrib import admin, messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from accounts.models import User
+from accounts.refusals import Refusal
+
+
+def operator_of(request: HttpRequest) -> User:
+    return cast(User, request.user)
+
+
+class OperatorAdmin(admin.ModelAdmin):
+    """For full operators alone, as whoever can edit accounts can become one. `allows` names the writes."""
+
+    allows: tuple[str, ...] = ()
+    # Deleting many at once would not go through the named functions.
+    actions: Any = None
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return operator_of(request).is_superuser
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return self.has_module_permission(request)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return "add" in self.allows and self.has_module_permission(request)
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return "change" in self.allows and self.has_module_permission(request)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return "delete" in self.allows and self.has_module_permission(request)
+
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        try:
+            return super().changeform_view(request, *args, **kwargs)
+        except Refusal as refusal:
+            return self.refuse(request, refusal, request.get_full_path())
+
+    def delete_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        try:
+            return super().delete_view(request, *args, **kwargs)
+        except Refusal as refusal:
+            return self.refuse(request, refusal, f"admin:accounts_{self.opts.model_name}_changelist")
+
+    def refuse(self, request: HttpRequest, refusal: Refusal, back_to: str) -> HttpResponse:
+        self.message_user(request, refusal.detail, messages.ERROR)
+        return redirect(back_to)

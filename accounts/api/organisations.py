@@ -1,0 +1,131 @@
+"""Organisations, their members and their logs."""
+
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.generics import GenericAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from accounts.api.base import StrictSerializer, errors, user_of, valid_data
+from accounts.audit import actions_of
+from accounts.models import Role
+from accounts.organisations import membership_in, memberships_of, rename_organisation
+from accounts.team import change_role, member_of, members_of, remove_member
+
+
+class OrganisationSerializer(StrictSerializer):
+    id = serializers.IntegerField(source="organisation_id")
+    name = serializers.CharField(source="organisation.name")
+    role = serializers.ChoiceField(Role.choices, help_text="Your own.")
+    member = serializers.IntegerField(source="pk", help_text="Your own id among its members.")
+
+
+class OrganisationNameSerializer(StrictSerializer):
+    name = serializers.CharField(max_length=254)
+
+
+class MemberSerializer(StrictSerializer):
+    id = serializers.IntegerField()
+    email = serializers.CharField(source="user.email")
+    role = serializers.ChoiceField(Role.choices)
+
+
+class MemberRoleSerializer(StrictSerializer):
+    role = serializers.ChoiceField(Role.choices)
+
+
+class LoggedActionSerializer(StrictSerializer):
+    at = serializers.DateTimeField()
+    actor = serializers.CharField(allow_blank=True, help_text="An address; blank for the schedule or the command line.")
+    code = serializers.CharField(help_text="Stable, for programs.")
+    poll = serializers.CharField(source="poll_id", allow_blank=True, help_text="The id of the poll, if it was one.")
+    message = serializers.CharField()
+
+
+class ActivityFilterSerializer(serializers.Serializer):
+    poll = serializers.CharField(default="", allow_blank=True, help_text="Only what was done to the poll with this id.")
+
+
+class Organisations(GenericAPIView):
+    serializer_class = OrganisationSerializer
+
+    @extend_schema(
+        operation_id="organisations_list", responses={200: OrganisationSerializer(many=True)} | errors(401, 404)
+    )
+    def get(self, request: Request) -> Response:
+        """Those that you belong to, oldest first."""
+        page = self.paginate_queryset(memberships_of(user_of(request)))
+        return self.get_paginated_response(OrganisationSerializer(page, many=True).data)
+
+
+class OneOrganisation(APIView):
+    @extend_schema(responses={200: OrganisationSerializer} | errors(401, 404))
+    def get(self, request: Request, organisation_id: int) -> Response:
+        """An organisation, with your role in it."""
+        return Response(OrganisationSerializer(membership_in(user_of(request), organisation_id)).data)
+
+    @extend_schema(
+        request=OrganisationNameSerializer, responses={200: OrganisationSerializer} | errors(400, 401, 403, 404, 413)
+    )
+    def patch(self, request: Request, organisation_id: int) -> Response:
+        """Renames it. For owners."""
+        me = membership_in(user_of(request), organisation_id, Role.OWNER)
+        if fields := valid_data(OrganisationNameSerializer, request, partial=True):
+            rename_organisation(me.organisation, me.user, fields["name"])
+        return Response(OrganisationSerializer(me).data)
+
+
+class Members(GenericAPIView):
+    serializer_class = MemberSerializer
+
+    @extend_schema(responses={200: MemberSerializer(many=True)} | errors(401, 404))
+    def get(self, request: Request, organisation_id: int) -> Response:
+        """The team, by address."""
+        page = self.paginate_queryset(members_of(membership_in(user_of(request), organisation_id).organisation))
+        return self.get_paginated_response(MemberSerializer(page, many=True).data)
+
+
+class OneMember(APIView):
+    @extend_schema(
+        request=MemberRoleSerializer, responses={200: MemberSerializer} | errors(400, 401, 403, 404, 409, 413)
+    )
+    def patch(self, request: Request, organisation_id: int, member_id: int) -> Response:
+        """Changes a role. For owners. The last owner keeps theirs."""
+        me = membership_in(user_of(request), organisation_id, Role.OWNER)
+        if fields := valid_data(MemberRoleSerializer, request, partial=True):
+            return Response(MemberSerializer(change_role(me.organisation, me.user, member_id, fields["role"])).data)
+        return Response(MemberSerializer(member_of(me.organisation, member_id)).data)
+
+    @extend_schema(responses={204: None} | errors(401, 403, 404, 409))
+    def delete(self, request: Request, organisation_id: int, member_id: int) -> Response:
+        """An owner removes a member, or any member leaves. The last owner stays."""
+        me = membership_in(user_of(request), organisation_id)
+        remove_member(me.organisation, me.user, member_id)
+        return Response(status=204)
+
+
+class Activity(GenericAPIView):
+    serializer_class = LoggedActionSerializer
+
+    @extend_schema(
+        parameters=[ActivityFilterSerializer],
+        responses={200: LoggedActionSerializer(many=True)} | errors(400, 401, 404),
+    )
+    def get(self, request: Request, organisation_id: int) -> Response:
+        """What the team has done, newest first. Casts are never logged."""
+        organisation = membership_in(user_of(request), organisation_id).organisation
+        wanted = ActivityFilterSerializer(data=request.query_params)
+        wanted.is_valid(raise_exception=True)
+        page = self.paginate_queryset(actions_of(organisation, wanted.validated_data["poll"]))
+        return self.get_paginated_response(LoggedActionSerializer(page, many=True).data)
+
+
+urlpatterns = [
+    path("organisations/", Organisations.as_view(), name="organisations"),
+    path("organisations/<int:organisation_id>/", OneOrganisation.as_view(), name="organisation"),
+    path("organisations/<int:organisation_id>/members/", Members.as_view(), name="members"),
+    path("organisations/<int:organisation_id>/members/<int:member_id>/", OneMember.as_view(), name="member"),
+    path("organisations/<int:organisation_id>/activity/", Activity.as_view(), name="activity"),
+]

@@ -1,0 +1,54 @@
+"""What the pages about teams and accounts share."""
+
+from typing import Any, cast
+
+from django import forms
+from django.contrib.auth.password_validation import validate_password
+from django.core.paginator import Page, Paginator
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext_lazy as _
+
+from accounts.models import Membership, Role, User
+from accounts.organisations import memberships_of
+
+PAGE_SIZE = 50
+POWERS = {
+    Role.OWNER: _("Owner: runs polls and manages the team"),
+    Role.ORGANISER: _("Organiser: creates and runs polls"),
+    Role.OBSERVER: _("Observer: sees polls, results and the log, and changes nothing"),
+}
+
+
+def role_field() -> forms.ChoiceField:
+    return forms.ChoiceField(label=_("Role"), choices=POWERS.items(), initial=Role.ORGANISER, widget=forms.RadioSelect)
+
+
+def new_password_field() -> forms.CharField:
+    return forms.CharField(
+        label=_("Choose a password"),
+        strip=False,
+        validators=[validate_password],
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        help_text=_("At least 10 characters, and not a common one."),
+    )
+
+
+def signed_in(request: HttpRequest) -> User:
+    """For views behind `login_required`."""
+    return cast(User, request.user)
+
+
+def posted(request: HttpRequest) -> Any:
+    return request.POST if request.method == "POST" else None
+
+
+def page_of(request: HttpRequest, rows: QuerySet[Any]) -> Page[Any]:
+    return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
+
+
+def team_page(request: HttpRequest, me: Membership, name: str, **context: Any) -> HttpResponse:
+    context |= {"me": me, "organisation": me.organisation, "memberships": memberships_of(me.user)}
+    faulty = "form" in context and context["form"].errors
+    return render(request, f"accounts/team/{name}.html", context, status=400 if faulty else 200)

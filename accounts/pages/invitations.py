@@ -1,0 +1,59 @@
+"""Where owners invite people to the team."""
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from accounts.invitations import invite, revoke_invitation
+from accounts.mail import has_mail_server
+from accounts.models import Role
+from accounts.organisations import membership_in
+from accounts.pages.frame import page_of, posted, role_field, signed_in, team_page
+from accounts.refusals import Refusal
+
+
+class InvitationForm(forms.Form):
+    email = forms.EmailField(
+        label=_("E-mail address"), max_length=254, widget=forms.EmailInput({"autocomplete": "off"})
+    )
+    role = role_field()
+
+
+@never_cache
+@login_required
+def invitations(request: HttpRequest, organisation_id: int) -> HttpResponse:
+    me = membership_in(signed_in(request), organisation_id, Role.OWNER)
+    form, made, link = InvitationForm(posted(request)), None, None
+    if form.is_valid():
+        try:
+            made, link = invite(me.organisation, me.user, **form.cleaned_data)
+        except Refusal as refusal:
+            form.add_error("email", refusal.detail)
+        else:
+            if link is None:
+                messages.success(request, _("The invitation to %s is queued to be mailed.") % made.email)
+                return redirect("invitations", organisation_id)
+            form = InvitationForm()
+    page = page_of(request, me.organisation.invitations.all())
+    return team_page(request, me, "invitations", form=form, page=page, made=made, link=link, mails=has_mail_server())
+
+
+@require_POST
+@login_required
+def revoke(request: HttpRequest, organisation_id: int, invitation_id: int) -> HttpResponse:
+    me = membership_in(signed_in(request), organisation_id, Role.OWNER)
+    revoke_invitation(me.organisation, me.user, invitation_id)
+    messages.success(request, _("The invitation is revoked, and its link no longer works."))
+    return redirect("invitations", organisation_id)
+
+
+urlpatterns = [
+    path("team/<int:organisation_id>/invitations/", invitations, name="invitations"),
+    path("team/<int:organisation_id>/invitations/<int:invitation_id>/revoke/", revoke, name="revoke_invitation"),
+]

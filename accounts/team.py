@@ -1,0 +1,82 @@
+"""Changes to who is in a team. None of them leaves an organisation without an owner."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from accounts.audit import log_action
+from accounts.models import Membership, Organisation, Role, User
+from accounts.organisations import lock, lock_as_owner
+from accounts.refusals import Conflict, Missing
+
+
+def members_of(organisation: Organisation) -> QuerySet[Membership]:
+    return organisation.memberships.select_related("user").order_by("user__email")
+
+
+def member_of(organisation: Organisation, member_id: int) -> Membership:
+    member = members_of(organisation).filter(pk=member_id).first()
+    if member is None:
+        raise Missing("not_found", _("There is no such member. They may have left the team."))
+    return member
+
+
+@transaction.atomic
+def add_member(organisation: Organisation, actor: User, user: User, role: str) -> Membership:
+    """For the operator. Owners invite instead, so that nobody joins a team unasked."""
+    lock_as_owner(organisation, actor)
+    require_outsider(organisation, user.email)
+    organisation.invitations.filter(email=user.email).delete()
+    facts = {"email": user.email, "role": Role(role).label}
+    log_action(organisation.pk, actor, "member_added", _("Added %(email)s to the team as %(role)s.") % facts)
+    return organisation.memberships.create(user=user, role=role)
+
+
+@transaction.atomic
+def change_role(organisation: Organisation, actor: User, member_id: int, role: str) -> Membership:
+    lock_as_owner(organisation, actor)
+    member = member_of(organisation, member_id)
+    if member.role != role:
+        _end_ownership(member, actor)
+        facts = {"email": member.user.email, "old": Role(member.role).label, "new": Role(role).label}
+        member.role = role
+        member.save(update_fields=["role"])
+        message = _("Changed the role of %(email)s from %(old)s to %(new)s.") % facts
+        log_action(organisation.pk, actor, "role_changed", message)
+    return member
+
+
+@transaction.atomic
+def remove_member(organisation: Organisation, actor: User, member_id: int) -> None:
+    """An owner removes anybody, and anybody may leave."""
+    lock(organisation)
+    member = member_of(organisation, member_id)
+    if member.user == actor:
+        log_action(organisation.pk, actor, "left", _("Left the team."))
+    else:
+        lock_as_owner(organisation, actor)
+        log_action(organisation.pk, actor, "member_removed", _("Removed %s from the team.") % member.user.email)
+    _end_ownership(member, actor)
+    member.delete()
+
+
+def is_last_owner(member: Membership) -> bool:
+    """An owner whose account is switched off could not run the organisation, and so does not count."""
+    owners = Membership.objects.filter(organisation=member.organisation_id, role=Role.OWNER, user__is_active=True)
+    return member.role == Role.OWNER and not owners.exclude(pk=member.pk).exists()
+
+
+def require_outsider(organisation: Organisation, email: str) -> None:
+    if organisation.memberships.filter(user__email=email).exists():
+        raise Conflict("already_member", _("%s is in the team already.") % email)
+
+
+def _end_ownership(member: Membership, actor: User) -> None:
+    if is_last_owner(member):
+        message = _("%(email)s is the only owner of “%(name)s”. Make somebody else an owner first.")
+        raise Conflict("last_owner", message % {"email": member.user.email, "name": member.organisation.name})
+    # Otherwise a former owner could come back with a link that they had kept.
+    if revoked := member.organisation.invitations.filter(invited_by=member.user).delete()[0]:
+        message = _("Revoked the open invitations from %(email)s, who is no longer an owner: %(revoked)d.")
+        facts = {"email": member.user.email, "revoked": revoked}
+        log_action(member.organisation_id, actor, "invitation_revoked", message % facts)
