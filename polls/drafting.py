@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from accounts.audit import log_action
 from accounts.models import Organisation, User
+from polls.field_names import in_words
 from polls.history import note_deadline, note_rewording
 from polls.kinds import all_kinds, kind_of
 from polls.models import Access, Poll, Visibility
@@ -72,7 +73,7 @@ def update_poll(poll: Poll, actor: User | None, fields: Mapping[str, Any]) -> No
         note_deadline(poll)
     if poll.state == State.OPEN:
         note_rewording(poll, before)
-    message = _("Changed %(fields)s of “%(title)s”.") % {"fields": ", ".join(sorted(changes)), "title": poll.title}
+    message = _("Changed “%(title)s”: %(fields)s.") % {"fields": in_words(changes), "title": poll.title}
     log_action(poll.organisation_id, actor, "changed", message, poll.pk)
 
 
