@@ -19,6 +19,7 @@ from polls.access import is_on_team, linked_poll, managed_poll, require_visible_
 from polls.kinds import kind_of
 from polls.models import Access, Poll, Visibility
 from polls.pages.ballot import browser_has_voted
+from polls.pages.organiser.overview import is_loopback
 from polls.refusals import Forbidden, Missing
 from polls.results import results_of
 from polls.roll.voters import turnout
@@ -42,6 +43,8 @@ def results(request: HttpRequest, poll_id: str) -> HttpResponse:
             user = request.user if isinstance(request.user, User) else None
             shown = kind.panel_context(poll, shown["document"], user) | shown | {"panel": panel}
         status = 403 if "hidden" in shown else 200
+        may_compare = standing["on_team"] and poll.state != State.CLOSED and "manage" not in kind.pages
+        shown |= {"kind": kind, "may_compare": may_compare and is_on_team(request.user, poll.pk, Role.ORGANISER)}
         return render(request, "polls/results/page.html", shown | {"on_team": standing["on_team"]}, status=status)
 
     return _live(request, poll, standing, page)
@@ -56,7 +59,9 @@ def room(request: HttpRequest, poll_id: str) -> HttpResponse:
 
     def page(shown: Json) -> HttpResponse:
         voters = turnout(poll).voters if poll.access == Access.ROLL else None
-        return render(request, "polls/results/room.html", shown | {"voters": voters})
+        return render(
+            request, "polls/results/room.html", shown | {"voters": voters, "is_loopback": is_loopback(poll.vote_url)}
+        )
 
     return _live(request, poll, AUDIENCE, page, also_on=poll.box.ballots)
 
@@ -111,7 +116,8 @@ def _reason_hidden(poll: Poll, standing: Standing) -> str:
 
 
 def _report(poll: Poll, document: Json, page: str | None = None) -> Report:
-    remark = _("Simulated ballots") if poll.simulated else ""
+    simulated = _("Simulated ballots") if kind_of(poll).has_voters else _("Simulated matches")
+    remark = simulated if poll.simulated else ""
     url = reverse("results", args=[poll.pk])
     return Report(document, currency=poll.currency, page=page, figure_url=url, remark=remark)
 

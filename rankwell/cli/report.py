@@ -5,7 +5,9 @@ from decimal import Decimal
 from typing import Any
 
 from rankwell.cli.terminal import Terminal
+from tallying.engine.agreement import camps_of
 from tallying.engine.document import Json
+from tallying.engine.match_terms import in_match_terms
 from tallying.engine.registry import get_method
 
 QUESTIONS_SHOWN = 10
@@ -19,6 +21,7 @@ UNRANKED = {"last": "Unranked options are below all ranked ones.", "unknown": "U
 def print_reading(terminal: Terminal, preview: Json) -> None:
     questions = preview["questions"]
     amounts = f"{_several(preview['ballots'], 'ballot')}, {_several(preview['question_count'], 'question')}"
+    amounts = _worded(amounts, questions[0])
     terminal.say(f"Read as {preview['format_title']}: {amounts}", "bold")
     for sentence in [*preview["how"], preview["best"]]:
         terminal.say(f"  {sentence}")
@@ -28,8 +31,9 @@ def print_reading(terminal: Terminal, preview: Json) -> None:
         terminal.say(f"  Skipped {entry['count']:,}: {entry['reason']}{lines}", "yellow")
     for question in questions[:QUESTIONS_SHOWN]:
         names = [question["labels"].get(key, key) for key in question["options"]]
-        terminal.say(f"  {question['title']}: {_several(question['ballots'], 'ballot')}, {question['blank']:,} blank")
-        terminal.say(f"    {_several(len(names), 'option')}: {_some(names)}")
+        cast = _worded(_several(question["ballots"], "ballot"), question)
+        terminal.say(f"  {question['title']}: {cast}, {question['blank']:,} blank")
+        terminal.say(f"    {_worded(_several(len(names), 'option'), question)}: {_some(names)}")
         if question["shape"] == "ranking":
             terminal.say(f"    {UNRANKED[question['unranked']]}")
         for ballot in question["first"]:
@@ -60,7 +64,8 @@ class QuestionReport:
         self.terminal.say()
         self.terminal.say(self.question["title"], "bold underline")
         if (key := self.question["condorcet_winner"]) is not None:
-            self.terminal.say(f"{self.cell(key, 'option')} beats every other option head to head.")
+            claim = _worded("beats every other option head to head.", self.question)
+            self.terminal.say(f"{self.cell(key, 'option')} {claim}")
         for name, result in self.question["results"].items():
             self.terminal.say()
             self.terminal.say(f"{get_method(name).title} ({name})", "bold")
@@ -68,6 +73,7 @@ class QuestionReport:
                 self.terminal.say(result["error"], "red")
             else:
                 self._result(name, result)
+        self._agreement()
 
     def cell(self, value: Any, style: str) -> str:
         if value is None:
@@ -85,11 +91,22 @@ class QuestionReport:
     def _names(self, keys: Sequence[str]) -> str:
         return _some([self.cell(key, "option") for key in keys])
 
+    def _agreement(self) -> None:
+        camps = camps_of(self.question)
+        if sum(len(camp["methods"]) for camp in camps) < 2:
+            return
+        self.terminal.say()
+        self.terminal.say("The methods agree" if len(camps) == 1 else "The methods disagree", "bold")
+        for camp in camps:
+            self.terminal.say(f"{', '.join(camp['methods'])}: {self._names(camp['winners'])}")
+
     def _result(self, name: str, result: Json) -> None:
         if winners := result["winners"]:
             self.terminal.say(f"Winner{'s' * (len(winners) > 1)}: {self._names(winners)}", "green")
         if result["ranking"]:
             self._ranking(name, result)
+        if "settled" in result:
+            self.terminal.say(result["settled"]["message"])
         for note in result["notes"]:
             self.terminal.say(f"Note: {note['message']}", "yellow")
         for draw in result.get("lot", ()):
@@ -108,7 +125,7 @@ class QuestionReport:
         intervals = {
             key: " to ".join(self.cell(end, style) for end in ends) for key, ends in result.get("intervals", {}).items()
         }
-        columns = [
+        columns: list[tuple[str, Any, str]] = [
             (method.score_title, result["scores"], style),
             ("90% interval", intervals, "text"),
             ("Chance best", result.get("p_best"), "percent"),
@@ -122,7 +139,8 @@ class QuestionReport:
                 [place, self.cell(key, "option"), *(self.cell(values.get(key), how) for _, values, how in columns)]
                 for key in tier
             ]
-        self._grid(["Place", "Option", *(title for title, _, _ in columns)], rows, words=(0, 1))
+        headings = ["Place", _worded("Option", self.question), *(title for title, _, _ in columns)]
+        self._grid(headings, rows, words=(0, 1))
 
     def _table(self, block: Json) -> None:
         styles = [column["style"] for column in block["columns"]]
@@ -174,6 +192,10 @@ class QuestionReport:
         self.terminal.table(headings, rows[:most], words)
         if len(rows) > most:
             self.terminal.say(f"{_several(len(rows) - most, 'more row')}: --json has them all.", "dim")
+
+
+def _worded(text: str, question: Json) -> str:
+    return in_match_terms(text) if question["shape"] == "pairs" else text
 
 
 def _several(number: int, noun: str) -> str:

@@ -5,12 +5,15 @@ from functools import cached_property
 from django.core.paginator import Paginator
 
 from tallying.engine.document import Json
+from tallying.report.league import LeagueReport, is_league
 from tallying.report.question import QuestionReport
+from tallying.report.ratings import RatingsReport, is_rated
 from tallying.report.reading import IN_PAGE, WHOLE, Reading
 from tallying.report.spending import SpendingReport, spends_money
 from tallying.report.wording import Money
 
 QUESTIONS_ON_A_PAGE = 10
+OWN_REPORTS = ((spends_money, SpendingReport), (is_league, LeagueReport), (is_rated, RatingsReport))
 
 
 class Report:
@@ -43,5 +46,5 @@ class Report:
         questions = self.document["questions"]
         reading = Reading(self.document, questions[number - 1], self._money, WHOLE if whole else IN_PAGE)
         alone = len(questions) == 1
-        report = SpendingReport if spends_money(reading) else QuestionReport
+        report = next((report for applies, report in OWN_REPORTS if applies(reading)), QuestionReport)
         return report(reading, number, alone=alone, figure_url=self._figure_url, remark=self._remark)

@@ -2,6 +2,7 @@ from accounts.first_account import create_operator
 from accounts.models import Role
 from polls.access import polls_for
 from polls.demo import add_demo_polls, ranked
+from polls.kinds import kind_of
 from polls.models import Poll
 from tallying.recount import recount, stale_results
 from tallying.results import stored_document
@@ -13,7 +14,7 @@ def test_demo_polls_are_added_once_labelled_and_adopted_by_the_first_account(str
     assert len(polls) == Poll.objects.filter(simulated=True).count() == Poll.objects.count() >= 3
     for poll in polls:
         assert poll.box.ballots
-        assert "Simulated ballots" in client.get(poll.results_url).text
+        assert f"Simulated {'ballots' if kind_of(poll).has_voters else 'matches'}" in client.get(poll.results_url).text
     operator = create_operator("operator@example.org", "correct horse battery", "Club")
     assert set(polls_for(operator, Role.OWNER)) == set(polls)
     assert not polls_for(stranger, Role.OBSERVER)

@@ -47,7 +47,7 @@ def new_poll(request: HttpRequest) -> HttpResponse:
     editor = Editor(request, kind_of(Poll()))
     if editor.is_ready() and (done := create_from(request, editor.form, editor.question_fields())):
         return done
-    return _page(request, editor, other_kinds=[kind for kind in all_kinds().values() if "create" in kind.pages])
+    return editor_page(request, editor, other_kinds=[kind for kind in all_kinds().values() if "create" in kind.pages])
 
 
 @login_required
@@ -58,9 +58,9 @@ def edit_poll(request: HttpRequest, poll_id: str) -> HttpResponse:
     return common_editor(request, poll)
 
 
-def common_editor(request: HttpRequest, poll: Poll) -> HttpResponse:
+def common_editor(request: HttpRequest, poll: Poll, editor_class: type[Editor] = Editor) -> HttpResponse:
     """The common editor, for a poll that this user may edit."""
-    editor = Editor(request, kind_of(poll), poll)
+    editor = editor_class(request, kind_of(poll), poll)
     if editor.is_ready():
         try:
             update_poll(poll, editor.user, editor.form.poll_fields() | editor.question_fields())
@@ -69,10 +69,10 @@ def common_editor(request: HttpRequest, poll: Poll) -> HttpResponse:
         else:
             messages.success(request, _("Your changes are saved."))
             return redirect("manage", poll.pk)
-    return _page(request, editor, poll=poll)
+    return editor_page(request, editor, poll=poll)
 
 
-def _page(request: HttpRequest, editor: Editor, **context: Any) -> HttpResponse:
+def editor_page(request: HttpRequest, editor: Editor, **context: Any) -> HttpResponse:
     faulty = editor.form.is_bound and not editor.is_ready()
     context |= {"editor": editor, "form": editor.form, "faulty": faulty}
     return render(request, "polls/organiser/editor.html", context, status=400 if faulty else 200)

@@ -21,18 +21,19 @@ MAX_ROWS = 900
 class Editor:
     """A button named `reshape` adds or removes a part and shows the form again, so none of it needs JavaScript."""
 
+    question_form = QuestionForm
+
     def __init__(self, request: HttpRequest, kind: Kind, poll: Poll | None = None) -> None:
         self.kind, self.poll = kind, poll
         self.user: Any = request.user
         self.reshaped = "reshape" in request.POST
-        self.edits_questions = poll is None or (
-            poll.state == State.DRAFT and not poll.box.ballots and "create" not in kind.pages
-        )
+        fits_kind = "create" not in kind.pages or self.question_form is not QuestionForm
+        self.edits_questions = poll is None or (poll.state == State.DRAFT and not poll.box.ballots and fits_kind)
         if request.method == "POST":
             self._bind(request)
         else:
             described = describe_poll(poll)["questions"] if poll and self.edits_questions else []
-            self._start({}, [QuestionForm.initial_of(question) for question in described])
+            self._start({}, [self.question_form.initial_of(question) for question in described])
 
     @property
     def is_simple(self) -> bool:
@@ -50,19 +51,19 @@ class Editor:
     def _start(self, settings: Json, questions: list[Json]) -> None:
         self.form = SettingsForm(user=self.user, poll=self.poll, initial=settings)
         shown = (questions or [{}]) if self.edits_questions else []
-        self.questions = [QuestionForm(self.kind, initial=each, prefix=f"q{n}") for n, each in enumerate(shown)]
+        self.questions = [self.question_form(self.kind, initial=each, prefix=f"q{n}") for n, each in enumerate(shown)]
 
     def _bind(self, request: HttpRequest) -> None:
         data = request.POST.copy()
         self.form = SettingsForm(data, user=self.user, poll=self.poll)
         prefixes = takewhile(lambda prefix: f"{prefix}-options" in data, (f"q{n}" for n in count()))
         posted = (list(prefixes)[: self.kind.max_questions] or ["q0"]) if self.edits_questions else []
-        self.questions = [QuestionForm(self.kind, data, request.FILES, prefix=prefix) for prefix in posted]
+        self.questions = [self.question_form(self.kind, data, request.FILES, prefix=prefix) for prefix in posted]
         rows = [row for question in self.questions for row in question.rows]
         for row in rows:
             row.take_picture(self.form.organisation_chosen)
         if self.reshaped and not any(row.has_error("upload") for row in rows):
-            self._reshape(data["reshape"])
+            self._reshape(str(data["reshape"]))
 
     def _reshape(self, button: str) -> None:
         kept = [_reshaped(question, button) for question in self.questions if button != f"remove {question.prefix}"]

@@ -74,6 +74,9 @@ class OptionForm(forms.Form):
 
 
 class QuestionForm(forms.Form):
+    rules_template = "polls/organiser/rules.html"
+    basics_template = ""  # more fields to show under the options
+
     title = _text(_("Question"))
     description = _text(_("Description of the question"), rows=2)
     options = _text(_("Options"), rows=6)

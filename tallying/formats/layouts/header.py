@@ -57,6 +57,8 @@ def names_layout(headings: Sequence[Heading]) -> bool:
     roles = {heading.role for heading in headings}
     return (
         {"left", "right", "winner"} <= roles
+        or {"left", "right", "left_score", "right_score"} <= roles
+        or ({"left", "right"} <= roles and any(heading.words == "score" for heading in headings))
         or {"winner", "loser"} <= roles
         or ("option" in roles and not roles.isdisjoint({"rating", "points", "rank"}))
         or ("ranking" in roles and sum(bool(heading.text) for heading in headings) > 1)

@@ -19,6 +19,8 @@ ROLE_NAMES = {
     "ranking": "ranking rankings preferences preference order ballot vote",
     "left": "left home hometeam white " + " ".join(f"{side}1 {side}a" for side in SIDES.split()),
     "right": "right away awayteam black " + " ".join(f"{side}2 {side}b" for side in SIDES.split()),
+    "left_score": "homescore homegoals homepoints score1 scorea goals1 team1score teamascore player1score fthg",
+    "right_score": "awayscore awaygoals awaypoints score2 scoreb goals2 team2score teambscore player2score ftag",
     "winner": "winner label result outcome chosen preferred choice",
     "loser": "loser rejected",
     "option": "option optionid item itemid candidate alternative project movie movieid product",

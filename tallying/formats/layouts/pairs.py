@@ -1,7 +1,14 @@
-"""A row for each match or pairwise judgment."""
+"""A row for each match or pairwise judgment. A match with no result yet is a fixture."""
 
-from tallying.engine import Election
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tallying.engine import Election, Question
+from tallying.engine.models.tournament import MAX_FIXTURES
 from tallying.engine.names import fold
+from tallying.engine.totals import MAX_OPTIONS_IN_GRIDS
 from tallying.formats.errors import FileError, quoted
 from tallying.formats.layouts.groups import Groups
 from tallying.formats.layouts.one_cell import order_unknown
@@ -10,38 +17,64 @@ from tallying.formats.pile import Pile, clean, stated_question
 
 LEFT, RIGHT, DRAW = (0, 1), (1, 0), (0, 0)
 DRAWS = ("tie", "tied", "draw", "drawn", "equal", "both", "same", "tie (bothbad)", "both_bad", "1/2-1/2", "½-½")
-UNDECIDED = ("", "-", "na", "n/a", "no result", "abandoned", "cancelled", "postponed", "skip", "skipped")
+UNPLAYED = ("", "-", "–", "—", "?", "*", "postponed", "p-p", "tbd", "tba", "not played", "unplayed", "scheduled")
+VOID = ("na", "n/a", "no result", "abandoned", "cancelled", "canceled", "skip", "skipped")
+SCORE = re.compile(r"(\d{1,4}(?:[.,]\d{1,2})?) ?[-–—:] ?(\d{1,4}(?:[.,]\d{1,2})?)")
+NO_RESULT = "Rows with no result"
+
+Cast = tuple[int, float, str]
 
 
 def has_pairs(table: Table) -> bool:
-    sides = table.by_role("left") and table.by_role("right")
-    return bool(table.by_role("winner") and (sides or table.by_role("loser")))
+    if table.by_role("left") and table.by_role("right"):
+        return bool(_verdict_columns(table))
+    return bool(table.by_role("winner") and table.by_role("loser"))
 
 
 def read_pairs(table: Table) -> Election:
-    left, right = table.by_role("left"), table.by_role("right")
-    verdicts = [column for column in table.free() if column.heading.role == "winner"]
-    winner = min(verdicts, key=lambda column: column.heading.words != "winner")
+    left, right, verdicts = table.by_role("left"), table.by_role("right"), _verdict_columns(table)
     sides_known = bool(left and right)
     if not (left and right):
-        left, right = winner, table.with_role("loser")
-    table.use(left, right, winner)
-    groups, words = Groups(table, table.by_role("worker", "voter")), _verdict_words(left, right)
-    folded = {value: fold(clean(value)) for value in winner.values}
-    for pile, cast, (first, second, verdict) in groups.rows(left, right, winner):
+        left, right = verdicts[0], table.with_role("loser")
+    table.use(left, right, *verdicts)
+    groups = Groups(table, table.by_role("worker", "voter"))
+    matches = Matches(_verdict_words(left, right), judged=groups.worker is not None)
+    for pile, cast, (first, second, *verdict) in groups.rows(left, right, *verdicts):
         pile.shape = "pairs"
-        _add_match(pile, first, second, folded[verdict], words, cast)
+        matches.add(pile, first, second, _verdict_in(verdict), cast)
     table.source.say(f"Each row sets {quoted(left.heading.text)} against {quoted(right.heading.text)}.")
-    table.source.best = f"The column {quoted(winner.heading.text)} names the better one."
-    piles = groups.piles.values()
+    headings = " and ".join(quoted(column.heading.text) for column in verdicts[: 2 if len(verdicts) == 2 else 1])
+    by_score = len(verdicts) == 2 or verdicts[0].share(SCORE.fullmatch) > 0.5
+    table.source.best = (
+        f"The higher score under {headings} wins." if by_score else f"The column {headings} names the better one."
+    )
     questions = [
-        pile.question() if sides_known else stated_question(order_unknown(pile), pile.stated) for pile in piles
+        matches.with_fixtures(
+            pile, pile.question() if sides_known else stated_question(order_unknown(pile), pile.stated)
+        )
+        for pile in groups.piles.values()
     ]
     return Election(questions, aligned=False)
 
 
+def _verdict_columns(table: Table) -> list[Column]:
+    """One that names the winner or gives the score; one for each side's score; or all three."""
+    named = [column for column in table.free() if column.heading.role == "winner"]
+    scores = [column for column in (table.by_role("left_score"), table.by_role("right_score")) if column]
+    winner = sorted(named, key=lambda column: column.heading.words != "winner")[:1]
+    found = winner + scores * (len(scores) == 2)
+    return found or [column for column in table.free() if column.heading.words == "score"][:1]
+
+
+def _verdict_in(cells: Sequence[str]) -> str:
+    """Beside the scores, a winner is often left empty for a draw, so there the scores decide."""
+    if len(cells) == 1 or (len(cells) == 3 and cells[0] not in ("", "-")):
+        return cells[0]
+    return "" if all(fold(cell) in UNPLAYED for cell in cells[-2:]) else "-".join(cells[-2:])
+
+
 def _verdict_words(left: Column, right: Column) -> dict[str, tuple[int, int]]:
-    words = dict.fromkeys(DRAWS, DRAW) | {"1-0": LEFT, "0-1": RIGHT}
+    words = dict.fromkeys(DRAWS, DRAW)
     for column, side, marks, letter in ((left, "left", LEFT, "a"), (right, "right", RIGHT, "b")):
         heading = column.heading.words
         spellings = [fold(column.heading.text), heading, *(heading.replace(" ", gap) for gap in ("", "_"))]
@@ -51,22 +84,57 @@ def _verdict_words(left: Column, right: Column) -> dict[str, tuple[int, int]]:
     return words
 
 
-def _add_match(
-    pile: Pile, first: str, second: str, verdict: str, words: dict[str, tuple[int, int]], cast: tuple[int, float, str]
-) -> None:
-    if not first or not second:
-        raise FileError("This row needs both of the options that were compared.")
-    items = [pile.options[first], pile.options[second]]
-    if items[0] == items[1]:
-        pile.source.skip("Comparisons of an option with itself, which count as blank ballots")
-        pile.add([], [], *cast)
-        return
-    named = pile.options[verdict] if verdict in pile.options else pile.options.find(verdict)
-    if marks := (LEFT if named == items[0] else RIGHT if named == items[1] else words.get(verdict.removesuffix("."))):
-        pile.add(items, marks, *cast)
-    elif verdict in UNDECIDED:
-        pile.source.skip("Rows with no result")
-    else:
-        raise FileError(
-            f"The winner must be {quoted(first)}, {quoted(second)}, left, right or tie; not {quoted(verdict)}."
-        )
+class Matches:
+    """Where workers `judged`, a row with no result was skipped, and is no fixture."""
+
+    def __init__(self, words: dict[str, tuple[int, int]], *, judged: bool) -> None:
+        self.words, self.judged = words, judged
+        self.folded: dict[str, str] = {}
+        self.unplayed: dict[Pile, list[tuple[Sequence[int], int, int | None]]] = defaultdict(list)
+
+    def add(self, pile: Pile, first: str, second: str, cell: str, cast: Cast) -> None:
+        verdict = self.folded.get(cell) or self.folded.setdefault(cell, fold(clean(cell)))
+        if first and not second and not cell and not self.judged:
+            _ = pile.options[first]  # looking a name up adds it
+            pile.source.skip("Rows that only name a team")
+            return
+        if not first or not second:
+            raise FileError("This row needs both of the options that were compared.")
+        items = [pile.options[first], pile.options[second]]
+        if items[0] == items[1]:
+            pile.source.skip("Comparisons of an option with itself, which count as blank ballots")
+            pile.add([], [], *cast)
+        elif marks := self._marks(pile, items, verdict):
+            pile.add(items, marks, *cast)
+        elif verdict in UNPLAYED and not self.judged:
+            self.unplayed[pile].append((items, cast[0], pile.source.line))
+        elif verdict in UNPLAYED or verdict in VOID:
+            pile.source.skip(NO_RESULT)
+        else:
+            choices = f"{quoted(first)}, {quoted(second)}, left, right, tie or a score such as 2-1"
+            raise FileError(f"The winner must be {choices}; not {quoted(verdict)}.")
+
+    def with_fixtures(self, pile: Pile, question: Question) -> Question:
+        rows, source, names = self.unplayed[pile], pile.source, pile.options.names
+        if not (total := sum(count for _items, count, _line in rows)):
+            return question
+        # The file can still be counted where it cannot be forecast.
+        by_posterior = fold(str(source.given.get("estimate", "posterior"))) == "posterior"
+        if total > MAX_FIXTURES or len(names) > MAX_OPTIONS_IN_GRIDS or not by_posterior:
+            limits = f"{MAX_OPTIONS_IN_GRIDS} teams and {MAX_FIXTURES:,} fixtures"
+            source.say(f"There is no forecast, which needs estimate=posterior and at most {limits}.")
+            for _items, _count, line in rows:
+                source.skip(NO_RESULT, line=line)
+            return question
+        source.say(f"Rows with no result are fixtures, still to be played: {total:,}.")
+        fixtures = [[names[item] for item in items] for items, count, _line in rows for _ in range(count)]
+        return replace(question, settings={**question.settings, "fixtures": fixtures})
+
+    def _marks(self, pile: Pile, items: Sequence[int], verdict: str) -> tuple[int, int] | None:
+        named = pile.options[verdict] if verdict in pile.options else pile.options.find(verdict)
+        if verdict and named in items:
+            return LEFT if named == items[0] else RIGHT
+        if score := SCORE.fullmatch(verdict):
+            first, second = (float(side.replace(",", ".")) for side in score.groups())
+            return LEFT if first > second else RIGHT if second > first else DRAW
+        return self.words.get(verdict.removesuffix("."))

@@ -104,3 +104,19 @@ def test_standard_input_and_a_missing_file(tmp_path):
     missing = CliRunner().invoke(main, ["tally", str(tmp_path / "none.txt")])
     assert missing.exit_code == 2
     assert "none.txt: No such file" in missing.stderr
+
+
+def test_a_match_file_gives_the_table_and_with_fixtures_a_forecast(tally):
+    played = "team1,team2,winner\na,b,a\nb,c,draw\n"
+    assert "Forecast" not in tally(played, name="league.csv").stdout
+    text = tally(played + "c,a,\n", name="league.csv").stdout
+    assert all(part in text for part in ("2 matches", "Won, drawn and lost", "Forecast of the final table"))
+    assert "ballot" not in text
+    assert tally(played + "c,a,\n", "--set", "estimate=map", name="league.csv").exit_code == 0
+
+
+def test_the_currency_decides_the_minor_unit(tally):
+    counted = question(tally(DINNER, "--set", "budget=1000", "--set", "currency=jpy", "--json"))
+    assert sum(counted["results"]["markov"]["amounts"].values()) == 1000
+    refused = tally(DINNER, "--set", "budget=1000", "--set", "currency=euros")
+    assert (refused.exit_code, "such as EUR" in refused.stderr) == (2, True)

@@ -1,5 +1,6 @@
 import pytest
 
+from tallying.formats import write
 from tests.tallying.formats.samples import ballots, lines, only_question, reading, refusal, skipped
 
 
@@ -48,8 +49,8 @@ def test_pairs_keep_the_worker_and_the_sides():
     assert shown(question) == [["q", "p"], ["p", "q"]]
 
 
-def test_an_unplayed_match_is_reported():
-    assert skipped("home,away,winner\na,b,home\na,c,") == {"Rows with no result": 1}
+def test_an_abandoned_match_is_reported():
+    assert skipped("home,away,winner\na,b,home\na,c,abandoned") == {"Rows with no result": 1}
 
 
 def test_each_group_is_a_question_and_no_answer_passes_for_the_order_shown():
@@ -65,3 +66,11 @@ def test_each_group_is_a_question_and_no_answer_passes_for_the_order_shown():
 def test_any_column_can_be_the_group():
     election = reading("prompt,worker,left,right,label\n1,w,x,y,x\n2,w,x,y,y", group="Prompt").election
     assert [question.title for question in election.questions] == ["1", "2"]
+
+
+def test_an_unknown_order_shown_stays_unknown_in_an_export():
+    text = "worker,shown,ranking\nw,\"c, a, b\",b>a>c\nv,\"any order: a, b\",b>a\n"
+    first = reading(text).election
+    again = reading(b"".join(write(first, "csv"))).election.questions[0]
+    assert (again.profile.unplaced.tolist(), shown(again)[0]) == ([False, True], ["c", "a", "b"])
+    assert lines(again) == ["b>a>c", "b>a"]

@@ -1,0 +1,5 @@
+"""Tournaments: the organisers enter matches, and nobody votes."""
+
+from polls.kinds.tournament.kind import Tournament
+
+KIND = Tournament()

@@ -1,0 +1,13 @@
+"""Lets a common page ask a poll's kind, as in `{% if poll|has_voters %}`."""
+
+from django import template
+
+from polls.kinds import kind_of
+from polls.models import Poll
+
+register = template.Library()
+
+
+@register.filter
+def has_voters(poll: Poll) -> bool:
+    return kind_of(poll).has_voters
