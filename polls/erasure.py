@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 from accounts.audit import log_action
 from accounts.models import User
 from polls.history import is_erased
+from polls.importing.storage import forget_files
 from polls.kinds import kind_of
 from polls.models import Access, Poll
 from polls.models.record import Step
@@ -31,6 +32,7 @@ def erase_personal_data(poll: Poll, actor: User | None) -> None:
         record_of(poll)  # it states the turnout, which needs the roll
     delete_voters(poll)
     _unname_ballots(poll)
+    forget_files(poll)
     kind_of(poll).erase(poll)
     poll.events.create(step=Step.ERASED)
     log_action(poll.organisation_id, actor, "erased", _("Erased the personal data of “%s”.") % poll.title, poll.pk)

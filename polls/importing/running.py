@@ -29,6 +29,9 @@ from tallying.leases import MAX_ATTEMPTS, Lease, unleased
 from tallying.models import Batch, Box
 from tallying.timeouts import OutOfTimeError
 
+# Nobody has agreed to publish a file that is only being counted.
+PRIVATE = {"results": Visibility.ORGANISERS}
+
 logger = logging.getLogger(__name__)
 
 
@@ -77,7 +80,7 @@ class Attempt:
     def _import(self) -> None:
         job = self.job
         self._report(state=Phase.READING, progress=0)
-        poll = linked_poll(job.poll_id) if job.poll_id else Poll(organisation=job.organisation, box=Box())
+        poll = linked_poll(job.poll_id) if job.poll_id else Poll(organisation=job.organisation, box=Box(), **PRIVATE)
         require_importable(poll)
         reading = read(storage.load_file(job), job.name, _implied_settings(poll) | job.settings)
         self._report(reading=reading.preview())
@@ -104,7 +107,7 @@ class Attempt:
     def _new_poll(self) -> Poll:
         job = self.job
         title = job.wishes.get("title") or PurePath(job.name).stem
-        return create_poll(job.organisation, job.user, {"title": title, "results": Visibility.ORGANISERS})
+        return create_poll(job.organisation, job.user, {"title": title, **PRIVATE})
 
     def _store(self, poll: Poll, plan: Plan) -> None:
         job, planned_at = self.job, poll.box.rebuilt_at

@@ -9,6 +9,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from polls.models import Poll
 from polls.models.imports import PENDING, Import, Phase, UploadPiece
 from tallying.models import Batch, BatchPiece
 
@@ -45,6 +46,14 @@ def drop_job(job: Import) -> None:
     drop_batch(job)
     drop_file(job)
     Import.objects.filter(pk=job.pk).delete()
+
+
+def forget_files(poll: Poll) -> None:
+    """For an erasure. That a file's ballots were imported stays known."""
+    for job in poll.imports.exclude(state=Phase.DONE).only("batch", "poll"):
+        drop_job(job)
+    UploadPiece.objects.filter(job__poll=poll).delete()
+    poll.imports.update(reading=None)
 
 
 def tidy_imports() -> None:

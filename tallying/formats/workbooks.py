@@ -5,8 +5,6 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
-from itertools import chain
-from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 from xml.parsers import expat
@@ -80,24 +78,18 @@ def _text(value: Any) -> str:
 
 
 def write_xlsx(rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
-    """Builds the workbook on disk before returning, so that a refusal comes before any piece."""
-    pieces = _xlsx_pieces(rows)
-    return chain([next(pieces)], pieces)
-
-
-def _xlsx_pieces(rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "book.xlsx")
-        with xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": folder}) as book:
-            sheet = book.add_worksheet()
-            sheet.freeze_panes(1, 0)
-            for line, row in enumerate(rows):
-                if line == MAX_SHEET_ROWS or len(row) > MAX_COLUMNS:
-                    raise FileError(f"A sheet holds {MAX_SHEET_ROWS:,} rows of {MAX_COLUMNS:,} cells at most. Use CSV.")
-                for column, cell in enumerate(row):
-                    _write_cell(sheet, line, column, cell)
-        with path.open("rb") as file:
-            yield from iter(lambda: file.read(PIECE), b"")
+    """Builds the workbook before returning, so that a refusal comes before any piece. Only the zip is in memory."""
+    file = io.BytesIO()
+    with TemporaryDirectory() as folder, xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": folder}) as book:
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        for line, row in enumerate(rows):
+            if line == MAX_SHEET_ROWS or len(row) > MAX_COLUMNS:
+                raise FileError(f"A sheet holds {MAX_SHEET_ROWS:,} rows of {MAX_COLUMNS:,} cells at most. Use CSV.")
+            for column, cell in enumerate(row):
+                _write_cell(sheet, line, column, cell)
+    file.seek(0)
+    return iter(lambda: file.read(PIECE), b"")
 
 
 def _write_cell(sheet: Any, line: int, column: int, cell: Any) -> None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import click
+from babel.numbers import get_currency_precision, is_currency
 
 from rankwell.cli import BadInput
 from rankwell.cli.files import parse_settings, read_file, refuse_unknown, set_option
@@ -27,7 +28,8 @@ from tallying.formats import Reading
 def command(file: Path, methods: Sequence[str], pairs: Sequence[str], as_json: bool) -> None:
     """Count a file of ballots, with no server or database.
 
-    A setting goes to the reader or the methods that have it; `lot` seeds the draw that breaks ties.
+    A setting goes to the reader or the methods that have it; `lot` seeds the draw that breaks ties,
+    and `currency` says how many decimals money has.
     Give “-” as FILE to read standard input.
     """
     settings = parse_settings(pairs)
@@ -49,17 +51,25 @@ def command(file: Path, methods: Sequence[str], pairs: Sequence[str], as_json: b
 
 def _prepare(reading: Reading, named: Sequence[str], settings: Mapping[str, str]) -> Election:
     """The election with the user's methods and settings, which are checked before anything is counted."""
-    stated = reading.election.questions
-    questions = [replace(each, methods=named, settings={**each.settings, **settings}) for each in stated]
+    stated, money = reading.election.questions, _decimals_of(settings.get("currency"))
+    questions = [replace(each, methods=named, settings={**each.settings, **money, **settings}) for each in stated]
     names = {name for question in questions for name in methods_of(question)}
     declared = [setting for name in sorted(names) for setting in get_method(name).settings]
     known = [setting.name for setting in (*reading.settings, *declared)]
-    refuse_unknown(settings, ["lot", *known, *stated[0].settings])
+    refuse_unknown(settings, ["lot", "currency", *known, *stated[0].settings])
     read_settings(declared, settings)
     for question in questions:
         for name in named:
             get_method(name).prepare(question.profile.options, question.profile.shape, question.settings)
     return replace(reading.election, questions=questions)
+
+
+def _decimals_of(currency: str | None) -> Json:
+    if currency is None:
+        return {}
+    if not is_currency(code := currency.strip().upper()):
+        raise CountError(f"The setting currency must be a code such as EUR or USD, not “{currency[:80]}”.")
+    return {"decimals": get_currency_precision(code)}
 
 
 def _refuse_failures(document: Json, named: Sequence[str]) -> None:

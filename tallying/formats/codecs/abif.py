@@ -56,7 +56,7 @@ def _read_declarations(pile: Pile) -> dict[str, int]:
 
 def _value(text: str) -> str:
     with suppress(ValueError):
-        return str(json.loads(text)).encode(errors="replace").decode()
+        return str(json.loads(text)).replace("\0", " ").encode(errors="replace").decode()
     return text.strip('"')
 
 

@@ -8,7 +8,7 @@ from tallying.formats.delimited import SEPARATOR, SEPARATORS, delimited_rows, fi
 from tallying.formats.errors import FileError
 from tallying.formats.layouts.detection import SETTINGS, looks_like_table, read_table
 from tallying.formats.layouts.export import ballot_rows
-from tallying.formats.layouts.table import SAMPLE_ROWS, Table
+from tallying.formats.layouts.table import SAMPLE_ROWS, Table, without_rules
 from tallying.formats.registry import EVERYTHING, Format
 from tallying.formats.source import Source
 
@@ -18,7 +18,7 @@ def recognises(source: Source) -> bool:
         return True
     trial = source.trial()
     try:
-        sample = list(islice(delimited_rows(trial, find_separator(trial)), SAMPLE_ROWS))
+        sample = list(islice(without_rules(delimited_rows(trial, find_separator(trial)), trial), SAMPLE_ROWS))
         return bool(sample) and looks_like_table(sample, trial)
     except FileError:
         return False

@@ -152,7 +152,7 @@ def _vote_type(question: Question) -> str:
         return "scoring"
     strict = not has_ties(profile)
     vote = question.settings.get("vote")
-    if profile.tiers.max(initial=0) == 0 and (vote == "approval" or (vote is None and not strict)):
+    if profile.tiers.max(initial=0) == 0 and (vote == "approval" or not strict):
         return "approval"
     if not strict:
         raise FileError("Pabulib cannot hold rankings with ties. CSV and xlsx can.")

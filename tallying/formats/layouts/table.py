@@ -1,5 +1,6 @@
 """A table in memory. A column keeps each distinct cell once, so that a million rows are read as a few values."""
 
+import re
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -28,6 +29,7 @@ SAMPLE_ROWS = 200
 BATCH_ROWS = 500
 NOTE_SPACES = 3  # more than a name is likely to have
 TOTALS = ("total", "totals", "total:", "grand total", "sum", "average", "mean")
+DASHES = re.compile(r":?[-–—=_]+:?")
 
 
 class Codes(dict[str, int]):
@@ -69,6 +71,7 @@ class Table:
 
     def __init__(self, rows: Iterator[Row], source: Source, separator: str = "") -> None:
         self.source, self.separator = source, separator
+        rows = without_rules(rows, source)
         sample = list(islice(rows, SAMPLE_ROWS))
         if not sample:
             raise FileError("The file holds no ballots.")
@@ -243,6 +246,15 @@ class Table:
         if not self.counts.all():
             profile = profile.take(np.flatnonzero(self.counts))
         return stated_question(profile if profile.shape == "ratings" else replace(profile, unranked=unranked), stated)
+
+
+def without_rules(rows: Iterable[Row], source: Source) -> Iterator[Row]:
+    """A row of nothing but dashes is a line drawn across the table. Beside an id, dashes are a blank ballot."""
+    for row in rows:
+        if DASHES.fullmatch(row.cells[0] or max(row.cells)) and all(map(DASHES.fullmatch, filter(None, row.cells))):
+            source.skip("Rows of dashes", line=row.line)
+        else:
+            yield row
 
 
 def _read_count(text: str) -> int:

@@ -120,3 +120,10 @@ def test_the_currency_decides_the_minor_unit(tally):
     assert sum(counted["results"]["markov"]["amounts"].values()) == 1000
     refused = tally(DINNER, "--set", "budget=1000", "--set", "currency=euros")
     assert (refused.exit_code, "such as EUR" in refused.stderr) == (2, True)
+
+
+def test_the_report_says_whether_it_is_settled_and_where_the_methods_agree(tally):
+    methods = [part for name in ("borda", "irv", "schulze", "mallows") for part in ("--method", name)]
+    printed = tally("6: A > B > C\n4: B > C > A", *methods).stdout
+    assert "Not settled: “A” leads" in printed
+    assert printed.splitlines()[-3:] == ["The methods disagree", "borda: B", "irv, schulze, mallows: A"]

@@ -154,3 +154,20 @@ def test_a_form_has_several_questions():
         "Day": ["Mon>Tue", "Tue>Mon"],
     }
     assert ballots(text, question="venue") == ballots(text, question="2") == ["Hall>Park", "Park"]
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("A,B,C\n-,-,-\n2,1,3\n", "votes.csv"),
+        ("A;B;C\n2;1;3\n———;———;———\n", "votes.csv"),
+        ("rank1,rank2,rank3\n=====,=====,=====\nB,A,C\n", "votes.csv"),
+        ("| A | B | C |\n|---|:-:|---|\n| 2 | 1 | 3 |\n", "pasted.txt"),
+    ],
+)
+def test_a_row_of_dashes_is_no_ballot(text, name):
+    assert (ballots(text, name), skipped(text, name)) == (["B>A>C"], {"Rows of dashes": 1})
+
+
+def test_dashes_beside_an_id_are_a_blank_ballot():
+    assert ballots("id,A,B\nx7,-,-\nx8,2,1\n") == ["", "B>A"]
