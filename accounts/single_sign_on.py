@@ -44,9 +44,11 @@ class SingleSignOnAdapter(DefaultSocialAccountAdapter):
 
 
 def _verified_address(sociallogin: SocialLogin) -> str | None:
-    address = next((each.email for each in sociallogin.email_addresses if each.verified), None)
-    # Lower-casing turns some other letters into ASCII ones, and so into somebody else's address.
-    return address.lower() if address and address.isascii() else address
+    if not any(each.verified for each in sociallogin.email_addresses):
+        return None
+    # As the provider wrote it: allauth's lower-casing turns the Kelvin sign into the k of somebody else's address.
+    address = sociallogin.provider.extract_common_fields(sociallogin.account.extra_data)["email"]
+    return address.lower() if address.isascii() else address
 
 
 def _invited_user(request: HttpRequest, address: str) -> User | None:

@@ -1,5 +1,8 @@
-from accounts.first_account import setup_link
+import pytest
+
+from accounts.first_account import create_operator, setup_link
 from accounts.models import ApiToken, Organisation, User
+from accounts.refusals import Conflict
 from accounts.tokens import issue_token, revoke_tokens, user_with_token
 
 FORM = {"email": "First@Example.org", "password": "correct horse battery", "organisation": "Chess club"}
@@ -30,3 +33,17 @@ def test_a_token_is_stored_hashed_and_can_be_revoked(owner):
     assert token[3:] not in str(list(ApiToken.objects.values()))
     revoke_tokens(owner.api_tokens.all())
     assert user_with_token(token) is None
+
+
+def test_a_second_request_that_passed_the_check_of_the_link_makes_no_operator(db):
+    create_operator("first@example.org", FORM["password"], "Chess club")
+    with pytest.raises(Conflict):
+        create_operator("second@example.org", FORM["password"], "Chess club")
+    User.objects.update(is_superuser=False)
+    assert setup_link() is None
+
+
+def test_a_user_from_the_command_line_becomes_the_operator_and_names_their_organisation(owner, client):
+    client.post(setup_link(), FORM | {"email": owner.email})
+    assert User.objects.get().is_superuser
+    assert Organisation.objects.get().name == "Chess club"
