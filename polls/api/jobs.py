@@ -139,7 +139,7 @@ class ErrorsAsJSON(BaseContentNegotiation):
 
 
 class JobFile(APIView):
-    content_negotiation_class = ErrorsAsJSON  # type: ignore[assignment]
+    content_negotiation_class = ErrorsAsJSON
 
     @extend_schema(
         parameters=[FILE_NAME],

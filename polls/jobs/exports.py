@@ -68,7 +68,8 @@ def download(job: Job, name: str) -> HttpResponse:
         file = b"".join(FILES[name](job))
     except FileError as error:
         raise Conflict("cannot_export", str(error)) from None
-    headers = {"Content-Disposition": content_disposition_header(True, name), "Cache-Control": "no-store"}
+    disposition = content_disposition_header(True, "simulated-" * job.poll.simulated + name)
+    headers = {"Content-Disposition": disposition, "Cache-Control": "no-store"}
     return HttpResponse(file, content_type=CONTENT_TYPES[name.rpartition(".")[2]], headers=headers)
 
 

@@ -74,7 +74,8 @@ def worker_figures(job: Job, workers: Sequence[Worker], estimate: Estimate) -> l
 def _worker(worker: Worker, record: Json, seconds: list[float]) -> Json:
     own = ("number", "external_id", "entered_at", "paused", "excluded", "finished", "failed_checks")
     return {name: getattr(worker, name) for name in own} | {
-        "judgments": len(seconds),
+        # Imported judgments are known only to the estimate.
+        "judgments": len(seconds) if seconds else record.get("judgments", 0),
         "median_seconds": round(median(seconds), 2) if seconds else None,
         "reliability": record.get("reliability"),
         "flagged": record.get("flagged", False),

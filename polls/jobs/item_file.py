@@ -112,9 +112,22 @@ def _groups(records: Sequence[Record], columns: Columns) -> list[Group]:
     if len(real) > 1 and (nameless := groups.get(("", False))):
         cause = _("This item has nothing under %s. Fill it in on every row.")
         raise FileError(cause % quoted(columns.group or columns.prompt), nameless.records[0].line)
+    if any(group.name for group in real):
+        _fill_prompts(list(groups.values()), needed=len(real) > 1)
     if len(groups) > KIND.max_questions:
         raise FileError(_("A job can have at most %s groups.") % f"{KIND.max_questions:,}")
     return list(groups.values())
+
+
+def _fill_prompts(groups: Sequence[Group], *, needed: bool) -> None:
+    """Without a prompt, workers would be shown the group's name, which may give a gold task away."""
+    bare = [group for group in groups if not group.prompt]
+    if len(bare) == len(groups):
+        for group in bare:
+            group.prompt = _("Put these in order.")
+    elif faulty := [group for group in bare if needed or not any(map(_gold_place, group.records))]:
+        cause = _("The group %s has no prompt, and others have one.")
+        raise FileError(cause % quoted(faulty[0].name), faulty[0].records[0].line)
 
 
 def _question(group: Group, columns: Columns, short: bool) -> Json:
@@ -135,9 +148,8 @@ def _question(group: Group, columns: Columns, short: bool) -> Json:
     gold = [tiers[place] for place in sorted(tiers)]
     if gold and len(gold[0]) == len(options):
         raise FileError(_("All items of this gold task have the same place. Number them from 1, the best."), line)
-    # Workers are shown the title only where there is no description, and a group's name may give it away.
-    prompt = group.prompt or (_("Put these in order.") if group.name else "")
-    return {"title": Truncator(group.name).chars(MAX_NAME), "description": prompt, "options": options, "gold": gold}
+    title = Truncator(group.name).chars(MAX_NAME)
+    return {"title": title, "description": group.prompt, "options": options, "gold": gold}
 
 
 def _option(record: Record, number: int, columns: Columns, short: bool) -> Json:

@@ -12,9 +12,11 @@ from polls.kinds.crowd.judgments import take_judgment
 from polls.kinds.crowd.privacy import erase_workers, public_document
 from polls.kinds.crowd.proposals import restock
 from polls.kinds.crowd.setup import checked_setup
+from polls.kinds.crowd.workers import add_imported
 from polls.models import Access, Answer, Option, Poll, Question, Visibility
 from polls.models.crowd import Job, Worker
 from polls.refusals import Invalid
+from tallying.engine import Election
 from tallying.engine.document import Json
 from tallying.engine.methods.crowd import METHOD
 from tallying.engine.names import tidy
@@ -75,6 +77,16 @@ class Crowd(Kind):
     def on_open(self, poll: Poll) -> None:
         Job.objects.filter(pk=poll.pk).update(settling=False)
         restock(job_of(poll), estimate_of(poll))
+
+    def suits(self, election: Election) -> int:
+        profiles = [question.profile for question in election.questions]
+        if any(profile.shape not in ("ranking", "pairs") for profile in profiles):
+            return 0
+        return 3 if all(profile.voters is not None and profile.subset.all() for profile in profiles) else 1
+
+    def on_import(self, poll: Poll, election: Election) -> None:
+        named = (question.profile.voters for question in election.questions)
+        add_imported(poll, dict.fromkeys(name for voters in named if voters is not None for name in voters if name))
 
     def erase(self, poll: Poll) -> None:
         erase_workers(poll)

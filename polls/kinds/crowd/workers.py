@@ -1,11 +1,13 @@
 """How a worker enters a job, and proves to have understood it."""
 
+from collections.abc import Iterable
+
 from django.db import transaction
 from django.db.models import F, Max
 from django.utils.crypto import constant_time_compare, salted_hmac
 from django.utils.translation import gettext as _
 
-from accounts.credentials import digest
+from accounts.credentials import digest, new_credential
 from polls.kinds.crowd.job import job_of, lock_job
 from polls.models import Poll
 from polls.models.crowd import Job, Worker
@@ -34,10 +36,21 @@ def enrol(poll: Poll, external_id: str) -> tuple[Worker, str, bool]:
         return worker, code, False
     if poll.state != State.DRAFT and not poll.box.takes_ballots:
         raise Conflict("closed", _("This job has ended, so it takes no more workers. Return it on your panel."))
-    number = job.workers.aggregate(last=Max("number", default=0))["last"] + 1
-    if number > MAX_WORKERS:
-        raise Conflict("too_many_workers", _("A job can have at most %s workers.") % f"{MAX_WORKERS:,}")
+    (number,) = _next_numbers(job, 1)
     return job.workers.create(number=number, external_id=external_id, code_digest=digest(code)), code, True
+
+
+def add_imported(poll: Poll, names: Iterable[str]) -> None:
+    """Workers from a file are listed, and can be excluded, like those who entered. The caller holds the box's lock."""
+    job = job_of(poll)
+    known = set(job.workers.values_list("external_id", flat=True))
+    new = [name for name in names if name not in known]
+    if any(len(name) > MAX_ID_LENGTH for name in new):
+        raise _invalid_id()
+    Worker.objects.bulk_create(
+        Worker(job=job, number=number, external_id=name, code_digest=digest(new_credential()))
+        for number, name in zip(_next_numbers(job, len(new)), new, strict=True)
+    )
 
 
 def worker_with(poll: Poll, code: str | None) -> Worker:
@@ -76,8 +89,19 @@ def take_check(worker: Worker, answer: str) -> None:
 def checked_id(given: str) -> str:
     external_id = given.strip()
     if not (0 < len(external_id) <= MAX_ID_LENGTH and external_id.isprintable()):
-        raise Invalid("invalid_id", _("A worker’s id is 1 to %d characters on one line.") % MAX_ID_LENGTH)
+        raise _invalid_id()
     if "{{" in external_id or "${" in external_id:
         # Otherwise everybody would enter as the same worker.
         raise Invalid("invalid_id", _("The link has a placeholder where the panel should have put your id."))
     return external_id
+
+
+def _next_numbers(job: Job, count: int) -> range:
+    last = job.workers.aggregate(last=Max("number", default=0))["last"]
+    if last + count > MAX_WORKERS:
+        raise Conflict("too_many_workers", _("A job can have at most %s workers.") % f"{MAX_WORKERS:,}")
+    return range(last + 1, last + count + 1)
+
+
+def _invalid_id() -> Invalid:
+    return Invalid("invalid_id", _("A worker’s id is 1 to %d characters on one line.") % MAX_ID_LENGTH)

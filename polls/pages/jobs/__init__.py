@@ -1,0 +1,1 @@
+"""A crowd job's pages, for its requester and for its workers."""

@@ -1,0 +1,3 @@
+from tests.fixtures.jobs import make_job
+
+__all__ = ["make_job"]
