@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 Shape = Literal["ranking", "pairs", "points", "ratings"]
 Unranked = Literal["last", "unknown"]
 VALUED_SHAPES = ("points", "ratings")
+MAX_FIXTURES = 10_000  # pairs that are still to be played
 
 
 class Ballot(NamedTuple):

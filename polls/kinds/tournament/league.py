@@ -16,8 +16,8 @@ from polls.models.tournament import Match, Verdict
 from polls.refusals import Conflict, Invalid, Missing
 from tallying import box
 from tallying.engine import Ballot
+from tallying.engine.ballot import MAX_FIXTURES
 from tallying.engine.document import Json
-from tallying.engine.models.tournament import MAX_FIXTURES
 from tallying.engine.names import fold
 from tallying.engine.totals import MAX_OPTIONS_IN_GRIDS
 from tallying.packing import pack

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
+from tallying.engine.ballot import MAX_FIXTURES
 from tallying.engine.decisions import place_matrix
 from tallying.engine.errors import CountError
 from tallying.engine.models.estimates import Posterior, unbeaten
@@ -21,7 +22,6 @@ from tallying.engine.totals import DECIMALS, MAX_OPTIONS_IN_GRIDS, Totals
 
 Fixtures = Sequence[tuple[str, str]]
 
-MAX_FIXTURES = 10_000
 SEASONS = 20_000
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tallying.engine import Election, Question
-from tallying.engine.models.tournament import MAX_FIXTURES
+from tallying.engine.ballot import MAX_FIXTURES
 from tallying.engine.names import fold
 from tallying.engine.totals import MAX_OPTIONS_IN_GRIDS
 from tallying.formats.errors import FileError, quoted
