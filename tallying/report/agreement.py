@@ -3,6 +3,7 @@
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from tallying.engine.agreement import camps_of, rival_methods
 from tallying.report.figure import Figure, Sheet, cut_line
 from tallying.report.reading import Counted, Reading
 from tallying.report.wording import joined, number
@@ -13,31 +14,25 @@ SURPRISES = ("condorcet-winner-differs", "majority-choice-differs")
 
 def rivals_of(reading: Reading) -> list[Counted]:
     """The results that answer the same question as the official one, which comes first."""
-    official = reading.official
-    if not (official and official.winners):
-        return []
-    others = [each for each in reading.counted.values() if each is not official and each.winners]
-    return [official, *(each for each in others if each.method.picks == official.method.picks)]
+    return [reading.counted[name] for name in rival_methods(reading.question)]
 
 
-def agree(rivals: list[Counted]) -> bool:
-    return all(_choice(each) == _choice(rivals[0]) for each in rivals)
+def agree(reading: Reading) -> bool:
+    return len(camps_of(reading.question)) == 1
 
 
 def agreement_sentences(reading: Reading, rivals: list[Counted]) -> list[str]:
     if "amounts" in rivals[0].result:
         same = _("The methods spend the money in the same way.")
-        return [same if agree(rivals) else _("The methods spend the money differently. Only the official one counts.")]
-    if agree(rivals):
+        return [same if agree(reading) else _("The methods spend the money differently. Only the official one counts.")]
+    if agree(reading):
         sentence = ngettext("Both methods pick %(names)s.", "All %(all)d methods pick %(names)s.", len(rivals) - 1)
         return [sentence % {"all": len(rivals), "names": reading.words.names(rivals[0].winners)}]
-    camps: dict[tuple[str, ...], list[str]] = {}
-    for each in rivals:
-        camps.setdefault(tuple(sorted(each.winners)), []).append(each.method.title)
-    picks = [
-        _("By %(methods)s: %(names)s.") % {"methods": joined(titles), "names": reading.words.names(winners)}
-        for winners, titles in camps.items()
-    ]
+    picks = []
+    for camp in camps_of(reading.question):
+        titles = [reading.counted[name].method.title for name in camp["methods"]]
+        sentence = ngettext("%(methods)s picks %(names)s.", "%(methods)s pick %(names)s.", len(titles))
+        picks.append(sentence % {"methods": joined(titles), "names": reading.words.names(camp["winners"])})
     return [*picks, _("Each method weighs the same ballots in its own way. Only the official one decides.")]
 
 
@@ -73,7 +68,3 @@ def surprises(reading: Reading) -> list[str]:
     reason = _("That is no counting error, but a difference in what the method rewards. %(title)s: %(summary)s")
     summary = official.method.summary
     return [*sentences, reason % {"title": official.method.title, "summary": summary[0].lower() + summary[1:]}]
-
-
-def _choice(counted: Counted) -> object:
-    return counted.result.get("amounts") or set(counted.winners)

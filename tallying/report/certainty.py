@@ -6,8 +6,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from tallying.engine.outlook import FEWEST_BALLOTS, SURE
-from tallying.report.reading import Counted, Reading
-from tallying.report.wording import chance
+from tallying.report.reading import USUAL_MODEL, Counted, Reading
+from tallying.report.wording import chance_in_words
 
 LIKELY = 0.75
 
@@ -28,7 +28,9 @@ def certainty_of(reading: Reading, official: Counted) -> Certainty:
         return _by_chance(reading, reading.estimate, official.winners[0])
     if "intervals" in official.result:
         return _by_ranges(official)
-    return Certainty(sentence=_("How sure that is has yet to be worked out.") if reading.pending else "")
+    if reading.pending:
+        return Certainty(sentence=_("How sure that is has yet to be worked out."))
+    return Certainty(sentence=_("The estimate of how sure that is failed.") if USUAL_MODEL in reading.errors else "")
 
 
 def too_few(reading: Reading) -> Certainty:
@@ -56,7 +58,7 @@ def meaning(reading: Reading) -> str:
 
 def _by_chance(reading: Reading, estimate: Counted, leader: str) -> Certainty:
     best = estimate.result["p_best"].get(leader, 0)
-    values = {"chance": chance(best), "rival": reading.words.names(estimate.winners)}
+    values = {"chance": chance_in_words(best), "rival": reading.words.names(estimate.winners)}
     if reading.shape == "pairs":
         sentence = _("The chance that it really is the strongest is %(chance)s.") % values
     else:

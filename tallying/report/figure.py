@@ -38,11 +38,17 @@ class Sheet:
             )
             for first, *rest in self.rows
         ]
-        return tag("table", tag("thead", head), tag("tbody", *body))
+        return tag("table", tag("thead", head), tag("tbody", *body), class_="wordy" * self._is_wordy)
+
+    @property
+    def _is_wordy(self) -> bool:
+        """Too wide for a phone, where each row becomes a short list."""
+        return len({0, *self.words}) > 2
 
     def _cell(self, name: str, column: int, content: str, **attributes: str) -> SafeString:
         words = {"class_": "words"} if column == 0 or column in self.words else {}
-        return tag(name, content, **attributes, **words)
+        heading = {"data_heading": self.headings[column]} if name == "td" and self._is_wordy else {}
+        return tag(name, content, **attributes, **words, **heading)
 
 
 @dataclass

@@ -14,6 +14,7 @@ from tallying.report.svg import join, wrap
 from tallying.report.wording import number, percent
 
 MOST_NAMED_COLUMNS = 6
+MOST_NAMED_ON_A_PHONE = 4
 ROOMY_COLUMNS = 8
 
 
@@ -48,7 +49,7 @@ def places_given(reading: Reading) -> Figure:
     given = [reading.question["places"][reading.position[key]] for key in keys]
     used = max((place + 1 for row in given for place, votes in enumerate(row) if votes), default=1)
     shown = used if used < reading.limits.grid else reading.limits.grid - 3
-    columns = [(ordinal(place + 1), [row[place] for row in given]) for place in range(shown)]
+    columns = [(str(ordinal(place + 1)), [row[place] for row in given]) for place in range(shown)]
     columns += [(_("Lower"), [sum(row[shown:]) for row in given])] * (shown < used)
     unranked = [max(round(weight - sum(row), 6), 0) for row in given]
     columns += [(_("None"), unranked)] * any(unranked)
@@ -124,8 +125,11 @@ def _option_headings(labels: Sequence[str]) -> SafeString:
         return column_headings([str(at + 1) for at in range(len(labels))])
     columns, headings = len(labels), []
     for at, label in enumerate(labels):
+        narrow, wide = (wrap(f"{at + 1} {label}", room / columns, 13, 1)[0] for room in (280, 390))
+        if columns > MOST_NAMED_ON_A_PHONE:
+            narrow = str(at + 1)
         headings += [
-            in_column(at, columns, str(at + 1), 20, class_="when-narrow", display="none"),
-            in_column(at, columns, wrap(f"{at + 1} {label}", 390 / columns, 13, 1)[0], 20, class_="when-wide"),
+            in_column(at, columns, narrow, 20, class_="when-narrow", display="none"),
+            in_column(at, columns, wide, 20, class_="when-wide"),
         ]
     return join(headings)

@@ -75,9 +75,12 @@ def _margin(reading: Reading, official: Counted) -> list[str]:
         values |= {"rival": reading.words.name(rivals[0]), "won": number(won), "lost": number(lost)}
         return [_("Head to head with %(rival)s, which comes next, the votes are %(won)s to %(lost)s.") % values]
     values |= zip(("lead", "next"), _told_apart(official, scores[leader], scores[rivals[0]]), strict=True)
-    if official.method.score_title == "Share":
-        return [_("It has %(lead)s of the support, against %(next)s for %(rival)s.") % values]
-    return [_("%(measure)s: %(lead)s, against %(next)s for %(rival)s.") % values]
+    sentences = {
+        "markov": _("It has %(lead)s of the support, against %(next)s for %(rival)s."),
+        "irv": _("In the last round, the votes are %(lead)s for it and %(next)s for %(rival)s."),
+    }
+    usual = _("%(measure)s: %(lead)s, against %(next)s for %(rival)s.")
+    return [sentences.get(official.method.name, usual) % values]
 
 
 def _told_apart(official: Counted, lead: float, following: float) -> tuple[str, str]:

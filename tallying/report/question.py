@@ -6,6 +6,7 @@ from functools import cached_property, partial
 
 from django.utils.translation import gettext as _
 
+from tallying.engine.models.comparison import MODELS
 from tallying.engine.registry import get_method
 from tallying.report.agreement import SURPRISES, agree, agreement_figure, agreement_sentences, rivals_of, surprises
 from tallying.report.blocks import block_figure, lot_figure
@@ -17,6 +18,7 @@ from tallying.report.reading import Counted, Reading
 from tallying.report.scores import score_figure
 
 Drawers = dict[str, Callable[[], Figure]]
+COMPARISON = "model-comparison"
 
 
 @dataclass
@@ -58,7 +60,7 @@ class QuestionReport:
         if not self.reading.ballots:
             return []
         sections = [self._certainty(), self._head_to_head(), self._places(), self._count()]
-        sections += [self._agreement(), self._outlook()]
+        sections += [self._agreement(), self._fit(), self._outlook()]
         return [section for section in sections if section and (section.figures or section.paragraphs)]
 
     @cached_property
@@ -66,12 +68,17 @@ class QuestionReport:
         reading = self.reading
         if not reading.ballots:
             return []
-        sections = {name: self._method(each) for name, each in reading.counted.items() if each is not self._estimate}
+        shown = (self._estimate, reading.counted.get(COMPARISON))
+        sections = {name: self._method(each) for name, each in reading.counted.items() if each not in shown}
         for name, error in reading.errors.items():
             sections[name] = Section(name, get_method(name).title, _("Could not count"), [reading.words.prose(error)])
         for name in reading.pending:
             sections[name] = Section(name, get_method(name).title, _("Counting…"), [get_method(name).summary])
         return [sections[name] for name in sorted(sections) if name != reading.question["official"]]
+
+    @property
+    def further_failures(self) -> int:
+        return len(self.reading.errors.keys() - {self.reading.question["official"]})
 
     def figure(self, name: str) -> Figure | None:
         """`head-to-head`, `places`, `agreement`, a method's name, or that with `-1`, `-2`… for its explanations."""
@@ -117,7 +124,16 @@ class QuestionReport:
         figures = [] if estimate is reading.official else self._figures(estimate.method.name)
         figures = [replace(figure, title=_("Estimate (%s)") % figure.title) for figure in figures]
         title = _("Would more voters change it?") if reading.final else _("Is this settled?")
-        return Section("certainty", title, "", [*paragraphs, meaning(reading)], figures, open=self.alone)
+        gist = self.headline.certainty.verdict * (not self.alone)
+        return Section("certainty", title, gist, [*paragraphs, meaning(reading)], figures, open=self.alone)
+
+    def _fit(self) -> Section | None:
+        if not (compared := self.reading.counted.get(COMPARISON)):
+            return None
+        best = compared.result.get("best_model")
+        gist = MODELS[best].title if best else _("Cannot tell")
+        title = _("Which model fits these voters?")
+        return Section("fit", title, gist, self._notes(compared), self._explanations(compared))
 
     def _outlook(self) -> Section | None:
         if not (estimate := self._estimate):
@@ -149,7 +165,7 @@ class QuestionReport:
     def _agreement(self) -> Section | None:
         if len(rivals := rivals_of(self.reading)) < 2:
             return None
-        gist, sentences = _("Yes") if agree(rivals) else _("Not all"), agreement_sentences(self.reading, rivals)
+        gist, sentences = _("Yes") if agree(self.reading) else _("Not all"), agreement_sentences(self.reading, rivals)
         return Section("agreement", _("Do the methods agree?"), gist, sentences, self._figures("agreement"))
 
     def _method(self, counted: Counted) -> Section:

@@ -15,6 +15,7 @@ class Limits:
     rounds: int
 
 
+USUAL_MODEL = "plackett-luce"
 IN_PAGE = Limits(rows=200, grid=12, rounds=6)
 WHOLE = Limits(rows=2_000, grid=100, rounds=100)
 
@@ -64,8 +65,11 @@ class Reading:
 
     @cached_property
     def estimate(self) -> Counted | None:
-        """The result that says how sure the lead is: the official one, if that is statistical."""
-        candidates = [self.official, *self.counted.values()]
+        """The result that says how sure the lead is: the official one, if that is statistical.
+
+        Otherwise the usual model's, so that showing one more method does not change how sure the headline sounds.
+        """
+        candidates = [self.official, self.counted.get(USUAL_MODEL), *self.counted.values()]
         return next((each for each in candidates if each and each.result.get("p_best") and each.winners), None)
 
     @property

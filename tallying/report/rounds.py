@@ -49,7 +49,7 @@ def _cell(stages: list[Json], column: int, key: str, high: float, quota: float |
     if key not in stage["totals"]:
         return join([])
     left, width = (column + 0.06) / columns, 0.88 / columns
-    box = {"x": across(left), "y": 17, "height": 7, "rx": 2}
+    box: Json = {"x": across(left), "y": 17, "height": 7, "rx": 2}
     elected = any(key in earlier["elected"] for earlier in stages[: column + 1])
     tone = "lead" if elected else "against" if key in stage["eliminated"] else "rest"
     marks = [

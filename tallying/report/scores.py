@@ -36,7 +36,7 @@ def _scores(reading: Reading, counted: Counted) -> Figure:
     marks = {key: bar(_along(scores[key], low, high), key in counted.winners) for key in keys}
     columns: Columns = {method.score_title: _written(scores, keys, score_writer(counted))}
     if method.picks == "set":
-        columns[_("Outcome")] = dict.fromkeys(counted.winners, _("✓ Elected") if reading.final else _("✓ On course"))
+        columns[_("Elected") if reading.final else _("On course")] = dict.fromkeys(counted.winners, "✓")
     return _figure(reading, counted, marks, columns, list(columns), method.summary)
 
 
@@ -44,7 +44,8 @@ def _estimates(reading: Reading, counted: Counted) -> Figure:
     result, written = counted.result, score_writer(counted)
     keys = counted.order[: reading.limits.rows]
     # An option that nobody rated has a score of zero only to put it last.
-    known = [key for key in keys if key in result.get("means", result["scores"])]
+    rated: Mapping[str, float] = result.get("means", result["scores"])
+    known = [key for key in keys if key in rated]
     ranges = {key: result["intervals"].get(key, [result["scores"][key]] * 2) for key in known}
     ends = [end for key in known for end in (*ranges[key], result["scores"][key])]
     low, high = 0 if counted.method.score_style == "percent" else min(ends), max(ends)
@@ -60,7 +61,7 @@ def _estimates(reading: Reading, counted: Counted) -> Figure:
     caption = _("The dot is the estimate, and the band is the range that holds the true value nine times in ten.")
     figure = _figure(reading, counted, marks, columns, headings, caption)
     assert isinstance(figure.drawing, Strips)
-    figure.drawing.scale = text(written(low), 0, 22, 12) + text(written(high), "100%", 22, 12, text_anchor="end")
+    figure.drawing.axis = text(written(low), 0, 14, 12) + text(written(high), "100%", 14, 12, text_anchor="end")
     return figure
 
 

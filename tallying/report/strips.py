@@ -31,6 +31,7 @@ class Strips:
     headings: Sequence[str] = ()  # of the rows' values
     scale: SafeString = field(default_factory=SafeString)  # marks above the first strip
     columns: int = 0  # of cells, in a grid
+    axis: SafeString = field(default_factory=SafeString)  # marks below the strips
 
     template = "tallying/report/strips.html"
 
@@ -46,8 +47,9 @@ class Strips:
 
     def canvas(self) -> Canvas:
         width = max(400, 44 * self.columns)
-        parts, y = [], 0.0
-        for row in [Row("", "", self.scale, self.headings), *self.rows]:
+        parts: list[SafeString] = []
+        y, foot = 0.0, [Row("", "", self.axis)] * bool(self.axis)
+        for row in [Row("", "", self.scale, self.headings), *self.rows, *foot]:
             lines = wrap(row.label, LABEL_WIDTH - 16, 14, 4)
             height = max(HEIGHT, LINE * len(lines)) + 4
             parts.append(_drawn(row, lines, y + height / 2, width, size=14 if parts else 12))
@@ -93,9 +95,10 @@ def dot_in_range(low: float, centre: float, high: float, leads: bool) -> SafeStr
 def cell(column: int, columns: int, content: str, tone: str, depth: float, *, strong: bool = False) -> SafeString:
     """The shade stays pale enough for the number on it to be read, on a light ground or a dark one."""
     opacity = 0.55 if tone == "track" else 0.08 + 0.47 * depth
-    box = {"x": across((column + 0.03) / columns), "width": across(0.94 / columns), "height": HEIGHT, "rx": 4}
+    x, width = across((column + 0.03) / columns), across(0.94 / columns)
+    box = shape("rect", tone, opacity=opacity, x=x, width=width, height=HEIGHT, rx=4)
     weight = 700 if strong else 400
-    return shape("rect", tone, opacity=opacity, **box) + in_column(column, columns, content, 18.5, font_weight=weight)
+    return box + in_column(column, columns, content, 18.5, font_weight=weight)
 
 
 def in_column(column: int, columns: int, content: str, y: float, **attributes: str | float) -> SafeString:

@@ -83,6 +83,10 @@ def chance(value: float) -> str:
     return ">99%" if value > 0.99 else "<1%" if value < 0.01 else f"{math.floor(value * 100)}%"
 
 
+def chance_in_words(value: float) -> str:
+    return _("over 99%") if value > 0.99 else _("under 1%") if value < 0.01 else chance(value)
+
+
 def joined(parts: Sequence[str]) -> str:
     return format_list(parts, locale=_locale())
 

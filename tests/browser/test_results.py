@@ -70,7 +70,21 @@ def test_every_page_is_accessible(server, new_page, device):
     server.current_results(poll)
     page = sign_in(new_page(**device), server)
     plan = f"{server.url}/plan/?options=2&accuracy=60&confidence=95"
-    for url in (poll["results_url"], poll["results_url"] + "1/head-to-head/", poll["vote_url"] + "room/", plan):
+    methods = f"{server.url}/polls/{poll['id']}/methods/"
+    for url in (
+        poll["results_url"],
+        poll["results_url"] + "1/head-to-head/",
+        poll["vote_url"] + "room/",
+        plan,
+        methods,
+    ):
         assert page.goto(url).ok
         page.evaluate(OPEN_ALL)
         assert_accessible(page)
+
+
+def test_the_api_reference_loads_from_this_host_alone(server, new_page):
+    page = new_page(color_scheme="dark")
+    page.goto(f"{server.url}/api/v1/docs/")
+    expect(page.locator('[data-path="/api/v1/polls/{poll_id}/ballots/"]')).to_be_visible()
+    assert_accessible(page)

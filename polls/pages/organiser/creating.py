@@ -34,7 +34,7 @@ def create_from(request: HttpRequest, form: SettingsForm, fields: Mapping[str, A
             if not ("draft" in request.POST or poll.opens_at or poll.access == Access.ROLL):
                 open_poll(poll, user)
     except Refusal as refusal:
-        form.add_error(None, refusal.detail)
+        form.add_refusal(refusal)
         return None
     if poll.access == Access.ROLL and "draft" not in request.POST:
         messages.success(request, _("The poll is saved as a draft. Add its voters, then open it."))
@@ -65,7 +65,7 @@ def common_editor(request: HttpRequest, poll: Poll, editor_class: type[Editor] =
         try:
             update_poll(poll, editor.user, editor.form.poll_fields() | editor.question_fields())
         except Refusal as refusal:
-            editor.form.add_error(None, refusal.detail)
+            editor.form.add_refusal(refusal)
         else:
             messages.success(request, _("Your changes are saved."))
             return redirect("manage", poll.pk)

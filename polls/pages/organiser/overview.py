@@ -22,6 +22,7 @@ from polls.pages.ballot.paper import Paper
 from polls.receipts import new_receipt
 from polls.refusals import Conflict, Invalid
 from polls.roll.voters import turnout
+from tallying.engine.registry import get_method
 from tallying.models import MIN_SECRET_BALLOTS
 
 
@@ -31,12 +32,13 @@ def manage(request: HttpRequest, poll_id: str) -> HttpResponse:
     kind = kind_of(poll)
     if own_page := kind.pages.get("manage"):
         return redirect(own_page, poll.pk)
-    context = {"poll": poll, "voters": turnout(poll).voters if poll.access == Access.ROLL else None}
+    context: dict[str, Any] = {"poll": poll, "voters": turnout(poll).voters if poll.access == Access.ROLL else None}
     if "turnout" in request.GET:
         return render(request, "polls/organiser/turnout.html", context)
     user: Any = request.user
     context |= {
         "kind": kind,
+        "questions": _outline(poll),
         "may_organise": is_on_team(user, poll.pk, Role.ORGANISER),
         "is_loopback": is_loopback(poll.vote_url),
         "least_secret_ballots": MIN_SECRET_BALLOTS,
@@ -59,6 +61,19 @@ def preview(request: HttpRequest, poll_id: str) -> HttpResponse:
         except Invalid as fault:
             context["fault"] = fault.detail
     return render(request, "polls/ballot/preview.html", context)
+
+
+def _outline(poll: Poll) -> list[dict[str, Any]]:
+    """What is asked, and what decides it."""
+    return [
+        {
+            "title": question.title,
+            "labels": [option.label for option in question.options.all() if not option.withdrawn],
+            "method": get_method(question.official).title,
+            "seats": question.seats,
+        }
+        for question in poll.questions.prefetch_related("options")
+    ]
 
 
 def is_loopback(url: str) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from django import forms
+from django.core.exceptions import NON_FIELD_ERRORS
 from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -15,7 +16,7 @@ from accounts.organisations import organisations_of
 from polls.drafting import CHANGEABLE_AFTER_OPENING
 from polls.models import Access, Poll, Visibility
 from polls.pages.organiser.local_times import LocalTimeField, as_typed, moments_of, zone_choices
-from polls.refusals import Forbidden
+from polls.refusals import Forbidden, Refusal
 from tallying.engine.document import Json
 from tallying.models import MIN_SECRET_BALLOTS, State
 
@@ -98,7 +99,11 @@ class SettingsForm(forms.Form):
 
     @property
     def has_further_errors(self) -> bool:
-        return any(field.errors for field in self.further_fields)
+        about_methods = any(self.has_error(NON_FIELD_ERRORS, code) for code in ("invalid_method", "unknown_setting"))
+        return about_methods or any(field.errors for field in self.further_fields)
+
+    def add_refusal(self, refusal: Refusal) -> None:
+        self.add_error(None, forms.ValidationError(refusal.detail, code=refusal.code))
 
     def poll_fields(self) -> Json:
         """For `create_poll` or `update_poll`."""

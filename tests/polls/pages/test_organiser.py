@@ -260,3 +260,17 @@ def test_the_dashboard_shows_turnout_a_page_at_a_time_in_the_same_queries(new, m
     assert 'value="1" max="7"' in alone
     assert (full.count("poll-row"), many) == (20, few)
     assert "of 7 voted" in dashboard("?page=2")[0]
+
+
+def test_the_overview_says_what_is_asked_and_what_decides(new, make_poll):
+    poll = make_poll([f"<b>{number}" for number in range(15)], question={"seats": 2})
+    page = new.client.get(link("manage", poll)).text
+    for part in ("&lt;b&gt;11<", "and 3 more", "Official method: Single transferable vote.", "2 will be elected."):
+        assert part in page
+
+
+def test_a_method_asked_for_too_much_says_so_and_unfolds_its_setting(new):
+    page = send(new, LUNCH | {"q0-options": "\n".join(f"o{n}" for n in range(21)), "q0-official": "kemeny"})
+    assert "Kemeny takes at most 20 options, and there are 21." in page.text
+    assert '<details class="card" open>' in page.text
+    assert not Poll.objects.exists()

@@ -156,3 +156,9 @@ def test_the_room_is_for_the_team(counted_poll, stranger, client):
     address = reverse("room", args=[counted_poll()[0].pk])
     assert browser_of(stranger).get(address).status_code == 404
     assert client.get(address).status_code == 302
+
+
+@pytest.mark.parametrize(("url", "warned"), [("http://127.0.0.1:8000", True), ("http://192.168.1.20:8000", False)])
+def test_the_room_warns_of_a_code_that_no_phone_can_open(make_poll, owner, settings, url, warned):
+    settings.RANKWELL_URL = url
+    assert ("No phone can open" in browser_of(owner).get(reverse("room", args=[make_poll().pk])).text) == warned

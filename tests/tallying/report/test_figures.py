@@ -8,6 +8,7 @@ import pytest
 from tallying.engine import Election, Profile, Question
 from tallying.engine.document import result_document
 from tallying.engine.models import plackett_luce
+from tallying.engine import Profile
 from tallying.engine.registry import all_methods
 from tallying.report import Report
 from tallying.report.svg import wrap
@@ -67,7 +68,7 @@ def test_the_panel_explains_a_winner_who_loses_head_to_head():
     assert "first choice of 60%" in explained
     assert "Between “A” and “B” alone, the votes are 6 to 4." in explained
     panel = next(section for section in question.sections if section.name == "agreement")
-    assert panel.paragraphs[:2] == ["By Markov shares and Borda count: “B”.", "By Instant runoff and Schulze: “A”."]
+    assert panel.paragraphs[:2] == ["Markov shares and Borda count pick “B”.", "Instant runoff and Schulze pick “A”."]
     assert first_question(document_of(BROAD_SUPPORT, ["schulze"])).surprises == []
 
 
@@ -76,7 +77,9 @@ def test_every_method_is_shown_whole_with_labels_as_text(method):
     keys = {"A": "key-a", "B": "key-b", "C": "key-c"}
     labels = {key: f"{MARKUP} {letter}" for letter, key in keys.items()}
     ballots = profile("12: key-a>key-b>key-c", "9: key-b>key-c>key-a", "4: key-c>key-b")
-    if "ranking" not in method.shapes:
+    if method.shapes == ("pairs",):
+        ballots = Profile.from_pairs([("key-a", "key-b"), ("key-b", "key-c"), ("key-a", "key-c")])
+    elif "ranking" not in method.shapes:
         ballots, labels = ratings((5, 3, 1), (4, 4, 2)), dict.fromkeys("ABC", MARKUP)
     known = {setting.name for setting in method.settings}
     money = {"budget": "100"} if "budget" in known else {}
@@ -165,3 +168,13 @@ def test_a_percentage_never_rounds_to_nothing_or_everything():
         ">99%",
         "100%",
     ]
+
+
+def test_the_model_that_fits_has_a_section_of_its_own():
+    question = first_question(
+        document_of(["12: A>B>C", "6: B>A>C", "4: A>C>B", "C>B>A"], ["markov", "model-comparison"])
+    )
+    fit = next(section for section in question.sections if section.name == "fit")
+    assert f"“{fit.gist}” fits these voters best" in fit.paragraphs[0]
+    assert {"AIC", "BIC"} <= set(fit.figures[0].sheet.headings)
+    assert question.further_methods == []

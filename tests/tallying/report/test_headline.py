@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support import profile
-from tests.tallying.report.documents import document_of, first_question, ratings
+from tests.tallying.report.documents import document_of, first_question, ratings, rendered
 
 OPEN = {"final": False}
 
@@ -15,7 +15,7 @@ def test_a_large_lead_says_who_by_how_much_and_how_sure():
     assert said.title == "“A” leads"
     assert said.sentences == [
         "It has 60% of the support, against 30% for “B”.",
-        "The chance that many more voters like these would put it first is >99%.",
+        "The chance that many more voters like these would put it first is over 99%.",
     ]
     assert said.certainty.clear
 
@@ -50,7 +50,7 @@ def test_an_estimate_that_favours_another_option_is_not_passed_off_as_support():
     said = headline(document_of(["40: A>B>C", "30: B>C>A", "30: C>B>A"], ["plurality", "plackett-luce"]))
     assert said.title == "“A” wins"
     assert said.facts == ["First choices: 40, against 30 for “B” and “C”."]
-    assert said.certainty.sentence.endswith("is <1%. The statistical estimate favours “B” instead.")
+    assert said.certainty.sentence.endswith("is under 1%. The statistical estimate favours “B” instead.")
 
 
 def test_a_method_that_only_orders_gives_the_lead_head_to_head():
@@ -125,7 +125,7 @@ def test_ratings_are_judged_by_their_ranges_and_an_unrated_option_has_no_average
     question = first_question(document_of(ratings(*[(5, 2), (4, 1)] * 10), prior_strength=10))
     assert question.headline.facts == ["Average: 4, against 2 for “B”."]
     assert question.headline.certainty.clear
-    assert question.main.sheet.rows[2] == ["C", "3", "–", "–"]
+    assert question.main.sheet.rows[2] == ["C", "3", "–", "–", "–", "0"]
     assert not headline(document_of(ratings(*[(5, 1), (1, 4)] * 4))).certainty.clear
 
 
@@ -133,3 +133,17 @@ def test_matches_are_not_called_voters():
     question = first_question(document_of(profile("9: A>B", "2: B>A", "5: B>C", shape="pairs", unranked="unknown")))
     assert "really is the strongest" in question.headline.certainty.sentence
     assert question.figure("places") is None
+
+
+def test_showing_another_model_does_not_change_how_sure_the_headline_is():
+    ballots = ["12: A>B>C", "9: B>A>C"]
+    usual, more = document_of(ballots), document_of(ballots, ["markov", "condorcet-model", "plackett-luce"])
+    assert headline(more) == headline(usual)
+    assert headline(document_of(ballots, ["markov", "condorcet-model"])) != headline(usual)
+
+
+def test_a_failed_estimate_is_owned_up_to_without_opening_a_fold():
+    document = document_of(["9: A>B"])
+    document["questions"][0]["results"]["plackett-luce"] = {"error": "Out of memory."}
+    assert headline(document).certainty.sentence == "The estimate of how sure that is failed."
+    assert "1 method · 1 failed" in rendered(document)
