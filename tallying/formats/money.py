@@ -8,6 +8,7 @@ from babel.numbers import list_currencies
 
 from tallying.formats.errors import FileError, quoted
 from tallying.formats.numerals import AMBIGUOUS, LARGEST, read_decimal
+from tallying.formats.pile import NARROW
 
 AMOUNT = re.compile(
     r"(?P<before>[^\d]*?)(?P<number>(?:\d|(?<![^\W\d])[.,]\d)(?:[\d.,\s'’]*\d)?(?:[eE][-+]?\d+)?)(?:[.,][-–—]+)?"
@@ -23,7 +24,7 @@ def parse_amount(text: str, decimals: int = 2, decimal_mark: str | None = None) 
 
     A bare `1.234` is refused unless `decimal_mark` decides it: `numerals.decimal_mark_of` finds that from a column.
     """
-    text = text.strip()
+    text = text.translate(NARROW).strip()
     match = AMOUNT.fullmatch(text) if len(text) < 80 else None
     if match and re.search("[-−(]", match["before"]):
         raise FileError(f"An amount cannot be negative, as {quoted(text)} is.")

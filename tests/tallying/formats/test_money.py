@@ -62,3 +62,7 @@ def test_the_rest_of_a_column_decides():
     assert parse_amount("1.234", decimal_mark=decimal_mark_of(["1.234", "12,50 €"])) == 1234
     assert decimal_mark_of(["1.234", "1.000.000"]) == ","
     assert decimal_mark_of(["1.234", "500"]) is None
+
+
+def test_full_width_digits_are_digits():
+    assert str(parse_amount("１２５００．５０")) == "12500.50"
