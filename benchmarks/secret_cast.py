@@ -10,7 +10,7 @@ import sys
 import tempfile
 import time
 
-from measure import Report, timed
+from benchmarks.measure import Report, timed
 
 folder = tempfile.TemporaryDirectory()
 os.environ.update(

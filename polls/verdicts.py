@@ -8,6 +8,7 @@ from polls.models.record import Record
 from tallying.engine.document import Json
 from tallying.engine.lot import FIRST_PLACE
 from tallying.engine.registry import get_method
+from tallying.report.wording import Money
 
 
 class Place(NamedTuple):
@@ -25,16 +26,23 @@ class Verdict(NamedTuple):
 
 
 def verdicts_of(record: Record) -> list[Verdict]:
-    return [_verdict(question) for question in record.summary["result"]["questions"]]
+    money = Money(record.poll.currency)
+    return [_verdict(question, money) for question in record.summary["result"]["questions"]]
 
 
-def _verdict(question: Json) -> Verdict:
+def _verdict(question: Json, money: Money) -> Verdict:
     outcome, method = question["results"][question["official"]], get_method(question["official"])
     labels = {key: key for key in question["options"]} | question.get("labels", {})
+    paid = {key: amount for key, amount in outcome.get("amounts", {}).items() if amount}
+    labels |= {key: f"{labels[key]} ({money(amount)})" for key, amount in paid.items()}
     places: list[Place] = []
     for tier in outcome["ranking"]:
         places += [Place(len(places) + 1, labels[key], key in outcome["winners"]) for key in tier]
     sentence = _sentence(outcome, labels, several=method.picks == "set")
+    if paid and method.picks != "set":
+        sentence = _("Shared out: %s") % ", ".join(labels[key] for key in paid)
+    if outcome.get("unspent"):
+        sentence += ". " + _("Left over: %s") % money(outcome["unspent"])
     return Verdict(question["title"], method.title, sentence, places, question["blank"])
 
 

@@ -13,8 +13,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from accounts.mail import has_mail_server
 from polls.mail.letters import Letters
-from polls.mail.queueing import has_mail_server
 from polls.models import Poll, Visibility
 from polls.models.roll import Mail, MailAttempt, Purpose, Status, Voter
 from polls.roll.codes import issue_codes

@@ -6,7 +6,7 @@ from django.db.models import Count
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from polls.mail.queueing import has_mail_server
+from accounts.mail import has_mail_server
 from polls.models import Poll
 from polls.models.roll import MailAttempt, Purpose, Status
 from tallying.engine.document import Json

@@ -2,13 +2,13 @@
 
 from datetime import timedelta
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.audit import log_action
+from accounts.mail import has_mail_server
 from accounts.models import User
 from polls.models import Access, Poll, Visibility
 from polls.models.roll import Mail, Purpose, Status, Voter
@@ -19,11 +19,6 @@ from tallying.box import lock_box
 from tallying.models import State
 
 BETWEEN_REMINDERS = timedelta(hours=1)
-
-
-def has_mail_server() -> bool:
-    """Django's other backends print or drop mail, and would report it as sent."""
-    return settings.EMAIL_URL.startswith("smtp")
 
 
 def require_mail_server() -> None:

@@ -2,7 +2,7 @@
 
 import logging
 
-from django.core.cache import cache
+from django.core.cache import caches
 from django.utils.translation import gettext as _
 
 from accounts.credentials import digest
@@ -24,7 +24,7 @@ def throttled(refusal: Refusal, address: str) -> Refusal:
 
 
 def _count_guess(address: str) -> int:
-    key = f"guesses:{digest(address)}"
+    cache, key = caches["counters"], f"guesses:{digest(address)}"
     try:
         return 1 if cache.add(key, 1, WINDOW_SECONDS) else cache.incr(key)
     except Exception as error:  # each cache backend has errors of its own

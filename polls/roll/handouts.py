@@ -5,8 +5,9 @@ from typing import NamedTuple
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from accounts.mail import has_mail_server
 from accounts.models import User
-from polls.mail.queueing import has_mail_server, invite_again, require_mail_server
+from polls.mail.queueing import invite_again, require_mail_server
 from polls.models import Poll
 from polls.models.roll import Status, Voter
 from polls.refusals import Conflict, Invalid

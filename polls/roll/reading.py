@@ -32,6 +32,7 @@ WEIGHT_HEADING = re.compile(r"((vote|voting|voter)[ _-]?)?weights?")
 NAMED_ADDRESS = re.compile(r"([^<>@]*)<([^<>]*)>")
 LISTED_ADDRESS = re.compile(r"[^<>@;]{0,200}<[^<>]{0,300}>|[^\s,;]+")
 INVISIBLE = re.compile("[\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
+FULL_WIDTH = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 CONTROLS = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
 
 
@@ -135,10 +136,10 @@ def _read_table(headings: Sequence[str], rows: Sequence[Row], address: int) -> R
     names = [column for column, heading in enumerate(headings) if NAME_HEADING.fullmatch(fold(heading))]
     weights = [column for column, heading in enumerate(headings) if WEIGHT_HEADING.fullmatch(fold(heading))][:1]
     reading = Reading(account=_account(headings, [address], names, weights))
-    mark = decimal_mark_of([row.cells[column] for row in rows for column in weights])
+    mark = decimal_mark_of([row.cells[column].translate(FULL_WIDTH) for row in rows for column in weights])
     for line, cells in rows:
         try:
-            weight = float(read_decimal(cells[weights[0]], mark)) if weights else 1.0
+            weight = float(read_decimal(cells[weights[0]].translate(FULL_WIDTH), mark)) if weights else 1.0
         except FileError as error:
             reading.refuse(line, cells[address], _("Weight: %s") % error.cause)
         else:

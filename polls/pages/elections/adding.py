@@ -12,9 +12,9 @@ from django.urls import path
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
+from accounts.mail import has_mail_server
 from accounts.models import User
 from polls.access import managed_poll
-from polls.mail.queueing import has_mail_server
 from polls.models import Poll
 from polls.pages.elections.codes import CodesForm
 from polls.refusals import Invalid, TooLarge

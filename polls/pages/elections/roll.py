@@ -13,12 +13,13 @@ from django.utils.translation import ngettext
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from accounts.mail import has_mail_server
 from accounts.models import Role, User
 from polls.access import is_on_team, managed_poll
 from polls.attachments import roll_download
 from polls.history import is_erased
 from polls.mail.progress import mail_progress
-from polls.mail.queueing import has_mail_server, send_mail
+from polls.mail.queueing import send_mail
 from polls.models import Poll
 from polls.models.roll import Purpose
 from polls.pages.elections.codes import code_sheet

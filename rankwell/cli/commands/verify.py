@@ -9,6 +9,7 @@ import click
 
 from rankwell.cli import BadInput
 from rankwell.cli.terminal import Terminal, printable
+from tallying.engine.currency import DECIMALS, written
 from tallying.engine.document import Json
 from tallying.engine.lot import FIRST_PLACE
 from tallying.record import RecordError, read_record
@@ -53,8 +54,8 @@ def command(file: Path, expected: str | None, commitment: str | None, trackers: 
 
 def _confirm(terminal: Terminal, record: Json) -> None:
     result = record["result"]
-    for question in result["questions"]:
-        terminal.say(f"{question['title']} ({question['official']}): {_winners(question)}")
+    for question, asked in zip(result["questions"], record["questions"], strict=True):
+        terminal.say(f"{question['title']} ({question['official']}): {_decision(question, asked['settings'])}")
     if record["poll"]["access"] == "roll":
         roll = "Roll: {voters:,}. Voted: {voted:,}. Revoked: {revoked:,}. Codes seen by organisers: {handed_out:,}."
         terminal.say(roll.format_map(record["turnout"]))
@@ -67,8 +68,11 @@ def _confirm(terminal: Terminal, record: Json) -> None:
     )
 
 
-def _winners(question: Json) -> str:
+def _decision(question: Json, settings: Json) -> str:
     labels, outcome = question.get("labels") or {}, question["results"][question["official"]]
+    if paid := {labels.get(key, key): minor for key, minor in (outcome.get("amounts") or {}).items() if minor}:
+        decimals = DECIMALS.read(settings.get("decimals"))
+        return ", ".join(f"{label} {written(minor, decimals)}" for label, minor in paid.items())
     named = ", ".join(labels.get(key, key) for key in outcome["winners"]) or "no winner"
     for draw in outcome.get("lot") or ():
         if draw["decides"] == FIRST_PLACE and len(outcome["winners"]) > 1:

@@ -4,7 +4,7 @@ import re
 from html import unescape
 
 import pytest
-from django.core.cache import cache
+from django.core.cache import caches
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test import Client
@@ -23,7 +23,7 @@ MARKUP = "<b>x</b>"
 
 @pytest.fixture
 def poll(make_poll):
-    cache.clear()
+    caches["counters"].clear()
     return make_poll(ABC, access="roll")
 
 

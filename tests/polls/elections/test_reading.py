@@ -94,6 +94,7 @@ def test_weights_need_a_heading_and_an_unambiguous_number():
     reading = read_pasted("email;weight\na@example.org;2,5\nb@example.org;\nc@example.org;many")
     assert ([entry.weight for entry in reading.entries], [fault.line for fault in reading.bad]) == ([2.5], [3, 4])
     assert "ambiguous" in read_pasted("email;weight\na@example.org;1,500\nb@example.org;2").bad[0].reason
+    assert read_pasted("email;weight\na@example.org;\uff11\uff0e\uff15").entries[0].weight == 1.5
     headless = read_pasted("a@example.org,17\nb@example.org,18")
     assert [entry.weight for entry in headless.entries] == [1, 1]
     assert "Numbers are not used" in headless.account[0]

@@ -223,6 +223,19 @@ def test_polls_of_each_shape_verify(make_poll, verify, fields, answer):
     assert not any("error" in result for result in results.values())
 
 
+@pytest.mark.parametrize(
+    ("fields", "words"),
+    [({}, ["A, B, C tie, and the lot picks"]), ({"kind": "budget", "question": {"budget": "100"}}, ["33.34", "33.33"])],
+)
+def test_verify_says_what_the_lot_decided(make_poll, tmp_path, fields, words):
+    poll = make_poll(ABC, access="roll", **fields)
+    vote_by_codes(poll, "A>B>C", "B>C>A", "C>A>B")
+    finish(poll)
+    (tmp_path / "record.json").write_bytes(record_of(poll).file)
+    output = CliRunner().invoke(main, ["verify", str(tmp_path / "record.json")]).output
+    assert all(each in output for each in words), output
+
+
 def test_anyone_can_verify_the_simulated_election(organisation, verify):
     (poll,) = elections.add(organisation)
     recount(poll.box.results.get(job="quick").pk)

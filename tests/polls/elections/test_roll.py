@@ -4,7 +4,7 @@ import csv
 import socket
 
 import pytest
-from django.core.cache import cache
+from django.core.cache import caches
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from accounts.models import Action
@@ -19,7 +19,7 @@ BALLOT = {"answers": [{"ranking": [["A"], ["B"]]}]}
 
 @pytest.fixture
 def poll(make_poll):
-    cache.clear()
+    caches["counters"].clear()
     return make_poll(ABC, access="roll")
 
 
@@ -125,7 +125,8 @@ def test_voting_goes_on_without_the_cache(poll, settings):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         url = f"redis://127.0.0.1:{deaf.getsockname()[1]}"
-        settings.CACHES = {"default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": url}}
+        redis = {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": url}
+        settings.CACHES = settings.CACHES | {"counters": redis}
         assert cast(poll, codes_for(poll, 1)[0]).status_code == 201
         assert cast(poll, "guess").status_code == 401
 

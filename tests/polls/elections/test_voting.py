@@ -1,5 +1,6 @@
 """Voting on a roll: receipts, secrecy, deadlines and withdrawals."""
 
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -17,6 +18,8 @@ from polls.schedule import keep_schedule
 from polls.voting import cast_ballot
 from polls.withdrawal import withdraw_option
 from tallying.box import BoxClosedError, Stored, publish_batch
+from tallying.engine import count
+from tallying.formats import read
 from tallying.models import Ballot, Batch, Result
 from tallying.snapshot import SealedError, read_election, read_keys, read_pile
 from tests.fixtures.elections import ABC, codes_for, finish, pass_deadline, vote_by_codes
@@ -35,7 +38,7 @@ def outcomes(poll):
 
 
 @either_box
-def test_a_changed_vote_counts_once(make_poll, secret):
+def test_a_changed_vote_counts_once_on_page_api_and_export(make_poll, owner, client, secret):
     poll = make_poll(ABC, access="roll", secret=secret)
     (code,), receipt = codes_for(poll, 1), new_receipt()
     casts = [vote(poll, ranking, code=code, receipt=receipt) for ranking in ("C>B>A", "C>B>A", "A>B>C")]
@@ -47,7 +50,13 @@ def test_a_changed_vote_counts_once(make_poll, secret):
     finish(poll)
 
     assert poll.box.ballots == 3
-    assert outcomes(poll)["markov"]["scores"] == pytest.approx({"A": 1 / 2, "B": 2 / 5, "C": 1 / 10})
+    api, at = api_client(owner), f"/api/v1/polls/{poll.pk}"
+    shares = api.get(f"{at}/results/").json()["questions"][0]["results"]["markov"]["scores"]
+    assert shares == pytest.approx({"A": 1 / 2, "B": 2 / 5, "C": 1 / 10})
+    page = client.get(poll.results_url).text
+    assert all(re.search(rf"\b{share}(\.0)?%", page) for share in (50, 40, 10))
+    exported = read(api.get(f"{at}/exports/csv/").getvalue(), "ballots.csv").election.questions[0].profile
+    assert (exported.ballots, count(exported).scores) == (3, pytest.approx(shares))
 
 
 def test_another_voters_receipt_does_not_reach_their_ballot(make_poll):
@@ -89,9 +98,9 @@ def test_a_sealed_box_shows_nothing_to_anyone(make_poll, owner, client, ballots,
 
     assert not Ballot.objects.exists()
     assert not Result.objects.exclude(counted_at=None).exists()
-    for read in (read_election, read_keys):
+    for reader in (read_election, read_keys):
         with pytest.raises(SealedError):
-            read(reloaded(poll).box)
+            reader(reloaded(poll).box)
     api = api_client(owner)
     for path in ("results/", "record/", "exports/csv/"):
         answer = api.get(f"/api/v1/polls/{poll.pk}/{path}")
