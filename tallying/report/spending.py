@@ -1,7 +1,7 @@
 """What is shown of a question that spends money: both rules side by side, and the reasons for what surprises."""
 
 from collections import defaultdict
-from functools import cached_property
+from functools import cached_property, partial
 
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -11,7 +11,7 @@ from tallying.engine.methods.fair_shares import WIDE_DIFFERENCE
 from tallying.report.agreement import SURPRISES
 from tallying.report.figure import Figure, Sheet, cut_line
 from tallying.report.headline import NOTES_IN_HEADLINE
-from tallying.report.question import QuestionReport, Section
+from tallying.report.question import Drawers, QuestionReport, Section
 from tallying.report.reading import Counted, Reading
 from tallying.report.wording import number, percent
 
@@ -46,12 +46,12 @@ class SpendingReport(QuestionReport):
         return [section for section in own + common if section and (section.figures or section.paragraphs)]
 
     @cached_property
-    def _drawers(self) -> dict:
+    def _drawers(self) -> Drawers:
         drawers = super()._drawers | {"rules": self._amounts_figure}
         if self._funds_projects:
             drawers["outcomes"] = self._outcomes_figure
             for place, reason in enumerate(self._misses, 1):
-                drawers[f"missed-{place}"] = lambda reason=reason: self._misses_figure(reason)
+                drawers[f"missed-{place}"] = partial(self._misses_figure, reason)
         elif self._estimate_of_amounts:
             drawers["ranges"] = self._ranges_figure
         return drawers
@@ -71,20 +71,21 @@ class SpendingReport(QuestionReport):
     def _takes_everything(self, rule: Counted) -> str:
         if not rule.notes("takes-everything"):
             return ""
-        amounts = rule.result["amounts"]
         # Floors can give another option more, so only the note says which one it means.
-        takers = [key for key in rule.order if f"“{key}” takes" in rule.notes("takes-everything")[0]]
-        values = {"name": self.reading.words.name(takers[0]), "rule": rule.method.title}
-        if amounts[takers[0]] == self._budget:
+        taker = next(key for key in rule.order if rule.notes("takes-everything")[0].startswith(f"“{key}” takes"))
+        values = {"name": self.reading.words.name(taker)}
+        if rule.result["amounts"][taker] == self._budget:
             fact = _("%(name)s takes the whole sum.")
         else:
             fact = _("%(name)s takes everything beyond the least that the others must get.")
-        if rule.method.name == "markov" and self.reading.shape == "ranking" and rule.result["scores"][takers[0]] == 1:
-            reason = _("No voter put another option above it, so it has all the support.")
-        elif rule.result["scores"][takers[0]] == 1:
-            reason = _("It has all the support: no voter’s money went to another option.")
-        else:
+        if rule.method.name == "fair-shares":
+            reason = _("It is every voter’s highest choice among the options that can use more.")
+        elif rule.result["scores"][taker] < 1:
             reason = _("The support for the others is too weak to earn them more.")
+        elif self.reading.shape == "points":
+            reason = _("No voter gave points to another option, so it has all the support.")
+        else:
+            reason = _("No voter put another option above it, so it has all the support.")
         remedy = _("A limit on the most that it can use would pass the rest to the voters’ other choices.")
         return f"{fact % values} {reason} {remedy}"
 
@@ -114,8 +115,8 @@ class SpendingReport(QuestionReport):
     def _why_they_differ(self) -> list[str]:
         if self._funds_projects:
             reason = _(
-                "Most points first lets the largest group choose again and again, until the money is gone. Equal "
-                "Shares gives each voter an equal part to spend once, so smaller groups get their projects too."
+                "“Most points first” lets the largest group choose again and again, until the money is gone. “Equal "
+                "shares” gives each voter an equal part to spend once, so smaller groups get their projects too."
             )
         elif self.reading.shape == "points":
             reason = _(
@@ -181,6 +182,8 @@ class SpendingReport(QuestionReport):
         if share := self.rules[0].result.get("voter_share"):
             sentence = _("Each vote had %s to spend on the projects that it supports.")
             paragraphs.append(sentence % self.reading.words.money(share))
+            if share * self.reading.question["weight"] > self._budget + 1:
+                paragraphs[0] += " " + _("That is more than an even split, to make up for parts that go unspent.")
         figures = self._figures(*(f"missed-{place}" for place in range(1, len(self._misses) + 1)))
         return Section("missed", title, "", paragraphs, figures, open=self.alone)
 

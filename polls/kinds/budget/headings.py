@@ -29,6 +29,7 @@ PLAINEST = {
 SCALED = re.compile(
     r"thousands?|millions?|\b(?:tys|mln|mio|tsd|[km](?:eur|usd|gbp))\b|(?<![\d,.])000s?\b|[(\[€$£]\s*[km]\b|\b[km]\s?[€$£]"
 )
+IN_THOUSANDS = re.compile(r"\bin (?:thousands|millions)\b")  # a title may well speak of a million
 
 Columns = dict[str, int]
 
@@ -50,14 +51,19 @@ def columns_of(header: Row) -> Columns:
         if (role := role_of(heading)) and (role != "key" or _words(heading) in PLAINEST["key"]):
             candidates.setdefault(role, []).append(column)
     columns = {role: _plainest(role, found, header) for role, found in candidates.items()}
-    for heading in (header.cells[columns[role]] for role in MONEY if role in columns):
-        if SCALED.search(fold(heading)):
-            cause = f"The amounts under {quoted(heading)} seem to be in thousands or millions. Write them in full."
-            raise FileError(cause, header.line)
-    if "label" not in columns:
-        free = (column for column, cell in enumerate(header.cells) if cell and column not in columns.values())
-        columns["label"] = next(free, columns.get("key", 0))
-    return columns
+    check_unscaled(Row(header.line, [header.cells[columns[role]] for role in MONEY if role in columns]))
+    if "label" in columns:
+        return columns
+    free = [column for column, cell in enumerate(header.cells) if cell and column not in columns.values()]
+    if not (named := free + [columns[role] for role in ("description", "key") if role in columns]):
+        raise FileError("No column has the names. Head one “name”.", header.line)
+    return {role: column for role, column in columns.items() if column != named[0]} | {"label": named[0]}
+
+
+def check_unscaled(row: Row, pattern: re.Pattern[str] = SCALED) -> None:
+    for cell in (cell for cell in row.cells if pattern.search(fold(cell[:200]))):
+        cause = f"{quoted(cell)} says that amounts are in thousands or millions. Write them in full."
+        raise FileError(cause, row.line)
 
 
 def _plainest(role: str, found: Sequence[int], header: Row) -> int:

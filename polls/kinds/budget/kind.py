@@ -13,6 +13,7 @@ from polls.models import Answer, Option, Poll, Question
 from polls.refusals import Invalid
 from tallying.engine import Election
 from tallying.engine.document import Json
+from tallying.formats.pile import has_ties
 
 
 class Budget(Kind):
@@ -40,6 +41,13 @@ class Budget(Kind):
     def suits(self, election: Election) -> int:
         budgeted = all(question.settings.get("budget") for question in election.questions)
         return super().suits(election) * (2 if budgeted else 1)
+
+    def from_file(self, election: Election, fields: Json) -> Json:
+        """Later voters may tie projects only if the file's did, so that the vote can go back into a Pabulib file."""
+        for question, read in zip(fields["questions"], election.questions, strict=True):
+            if read.settings.get("costs"):
+                question["allow_ties"] = has_ties(read.profile)
+        return fields
 
     def panel_context(self, poll: Poll, document: Json | None, user: User | None) -> Json:
         return {"outlines": outlines_of(poll, document)}

@@ -2,12 +2,20 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from babel.numbers import is_currency
 
-from polls.kinds.budget.headings import MONEY, Columns, columns_of, is_plain_label, role_of
+from polls.kinds.budget.headings import (
+    IN_THOUSANDS,
+    MONEY,
+    Columns,
+    check_unscaled,
+    columns_of,
+    is_plain_label,
+    role_of,
+)
 from polls.money import decimals_of
 from polls.refusals import Invalid, TooLarge
 from tallying.engine.document import Json
@@ -39,7 +47,8 @@ def read_table(data: bytes, name: str, currency: str, *, projects: bool) -> Tabl
     try:
         return _Reader(read_rows(data, name), decimals_of(currency), projects).read()
     except FileError as error:
-        raise Invalid("invalid_file", str(FileError(error.cause, error.line, name))) from None
+        cause = error.cause.replace("name its encoding with encoding=…", "save it as xlsx or as CSV in UTF-8.")
+        raise Invalid("invalid_file", str(FileError(cause, error.line, name))) from None
 
 
 def is_table(text: str) -> bool:
@@ -61,7 +70,8 @@ def split_amount(line: str) -> tuple[str, str]:
 class _Reader:
     def __init__(self, rows: list[Row], decimals: int, projects: bool) -> None:
         self.rows, self.decimals, self.projects, self.table = rows, decimals, projects, Table()
-        self.header = next((row for row in rows[:TITLE_ROWS] if _is_header(row.cells)), None)
+        headers = [row for row in rows[:TITLE_ROWS] if _is_header(row.cells)]
+        self.header = max(headers, key=lambda row: len(set(map(role_of, row.cells)) - {None}), default=None)
 
     def read(self) -> Table:
         if len(self.rows) > MAX_OPTIONS + 2 * TITLE_ROWS:
@@ -76,7 +86,7 @@ class _Reader:
         _check_one_currency(body, list(money.values()))
         mark = decimal_mark_of(row.cells[column] for row in body for column in money.values())
         for row in body:
-            self._check_width(row)
+            self._check_unsplit(row, money.values())
             texts = {role: row.cells[column] for role, column in columns.items() if role not in MONEY}
             amounts = {role: self._amount(row, role, column, mark) for role, column in money.items()}
             self.table.options.append(_option(row, texts) | {role: each for role, each in amounts.items() if each})
@@ -111,22 +121,25 @@ class _Reader:
 
     def _is_option(self, row: Row, columns: Columns) -> bool:
         if self.header and (row.line <= self.header.line or row.cells == self.header.cells):
+            check_unscaled(row, IN_THOUSANDS)
             return False
         words = [cell for cell in row.cells if cell and not _is_amount(cell)]
         is_total = len(words) == 1 and bool(TOTAL.fullmatch(fold(words[0])))
-        if is_total or not any(row.cells[column] for column in columns.values()):
+        is_remark = not row.cells[columns["label"]] and not any(_is_amount(row.cells[at]) for at in columns.values())
+        if is_remark:
+            check_unscaled(row)
+        if is_total or is_remark:
             self.table.notes.append(f"Line {row.line} was left out, as it is a total or a remark.")
-            return False
-        return True
+        return not (is_total or is_remark)
 
-    def _check_width(self, row: Row) -> None:
+    def _check_unsplit(self, row: Row, money: Iterable[int]) -> None:
         """An unquoted 12,500 in a CSV file is two cells, and would be read as 12."""
-        if not self.header:
-            return
-        for column in range(1, len(row.cells)):
-            split = row.cells[column - 1][-1:].isdigit() and re.fullmatch(r"\d{1,3}(?:\.\d+)?\D*", row.cells[column])
-            if split and any(row.cells[max(at for at, cell in enumerate(self.header.cells) if cell) + 1 :]):
-                cause = "This row has more cells than there are headings. Put an amount with a comma in quotes."
+        headings = self.header.cells if self.header else []
+        for column in (at for at in money if at + 1 < len(headings) and row.cells[at][-1:].isdigit()):
+            rest = re.fullmatch(r"\d{2,3}(?:\.\d+)?(?:\s*\D{1,3})?", row.cells[column + 1])
+            overflows = any(row.cells[max(at for at, cell in enumerate(headings) if cell) + 1 :])
+            if rest and (overflows or role_of(headings[column + 1]) == "description"):
+                cause = "A comma seems to split this row’s amount in two. Put the amount in quotes, or drop the comma."
                 raise FileError(cause, row.line)
 
     def _amount(self, row: Row, role: str, column: int, mark: str | None) -> str | None:
@@ -159,6 +172,7 @@ def give_keys(options: Sequence[Json]) -> None:
 def _option(row: Row, texts: dict[str, str]) -> Json:
     if not texts["label"]:
         raise FileError("This row has no name. Give it one, or delete the row.", row.line)
+    texts["key"] = re.sub(r"(?<=\d)\.0$", "", texts.get("key", ""))  # as a spreadsheet may write a whole number
     return {role: text if role == "description" else tidy(text) for role, text in texts.items() if text}
 
 

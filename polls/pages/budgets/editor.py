@@ -36,7 +36,7 @@ class BudgetEditor:
             before = self.questions[position]
             self._start({}, BudgetForm.initial_of(before, poll.currency) if poll and before else {})
         self.form.fields["title"].widget.attrs["placeholder"] = (
-            _("Which projects shall we fund?") if projects else _("How shall we share this year’s surplus?")
+            _("Which projects shall we fund?") if projects else _("How shall we share the surplus?")
         )
 
     def is_ready(self) -> bool:
