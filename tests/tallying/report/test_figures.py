@@ -8,7 +8,6 @@ import pytest
 from tallying.engine import Election, Profile, Question
 from tallying.engine.document import result_document
 from tallying.engine.models import plackett_luce
-from tallying.engine import Profile
 from tallying.engine.registry import all_methods
 from tallying.report import Report
 from tallying.report.svg import wrap
@@ -78,7 +77,7 @@ def test_every_method_is_shown_whole_with_labels_as_text(method):
     labels = {key: f"{MARKUP} {letter}" for letter, key in keys.items()}
     ballots = profile("12: key-a>key-b>key-c", "9: key-b>key-c>key-a", "4: key-c>key-b")
     if method.shapes == ("pairs",):
-        ballots = Profile.from_pairs([("key-a", "key-b"), ("key-b", "key-c"), ("key-a", "key-c")])
+        ballots = profile("key-a>key-b", "key-b>key-c", "key-a>key-c", shape="pairs", unranked="unknown")
     elif "ranking" not in method.shapes:
         ballots, labels = ratings((5, 3, 1), (4, 4, 2)), dict.fromkeys("ABC", MARKUP)
     known = {setting.name for setting in method.settings}
