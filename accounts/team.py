@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from accounts.audit import log_action
 from accounts.models import Membership, Organisation, Role, User
-from accounts.organisations import lock, lock_as_owner
+from accounts.organisations import lock, lock_as_owner, membership_in
 from accounts.refusals import Conflict, Missing
 
 
@@ -19,6 +19,13 @@ def member_of(organisation: Organisation, member_id: int) -> Membership:
     if member is None:
         raise Missing("not_found", _("There is no such member. They may have left the team."))
     return member
+
+
+def removable_by(me: Membership, member_id: int) -> Membership:
+    """An owner removes anybody, and anybody may leave."""
+    if member_id != me.pk:
+        membership_in(me.user, me.organisation_id, Role.OWNER)
+    return member_of(me.organisation, member_id)
 
 
 @transaction.atomic
@@ -48,7 +55,6 @@ def change_role(organisation: Organisation, actor: User, member_id: int, role: s
 
 @transaction.atomic
 def remove_member(organisation: Organisation, actor: User, member_id: int) -> None:
-    """An owner removes anybody, and anybody may leave."""
     lock(organisation)
     member = member_of(organisation, member_id)
     if member.user == actor:

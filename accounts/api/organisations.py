@@ -12,7 +12,7 @@ from accounts.api.base import StrictSerializer, errors, user_of, valid_data
 from accounts.audit import actions_of
 from accounts.models import Role
 from accounts.organisations import membership_in, memberships_of, rename_organisation
-from accounts.team import change_role, member_of, members_of, remove_member
+from accounts.team import change_role, member_of, members_of, removable_by, remove_member
 
 
 class OrganisationSerializer(StrictSerializer):
@@ -102,7 +102,7 @@ class OneMember(APIView):
     def delete(self, request: Request, organisation_id: int, member_id: int) -> Response:
         """An owner removes a member, or any member leaves. The last owner stays."""
         me = membership_in(user_of(request), organisation_id)
-        remove_member(me.organisation, me.user, member_id)
+        remove_member(me.organisation, me.user, removable_by(me, member_id).pk)
         return Response(status=204)
 
 

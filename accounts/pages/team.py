@@ -13,7 +13,7 @@ from accounts.models import Membership, Role
 from accounts.organisations import membership_in, memberships_of, rename_organisation
 from accounts.pages.frame import page_of, posted, role_field, signed_in, team_page
 from accounts.refusals import Conflict
-from accounts.team import change_role, is_last_owner, member_of, members_of, remove_member
+from accounts.team import change_role, is_last_owner, member_of, members_of, removable_by, remove_member
 
 
 class NameForm(forms.Form):
@@ -75,9 +75,7 @@ def edit_member(request: HttpRequest, organisation_id: int, member_id: int) -> H
 @login_required
 def remove(request: HttpRequest, organisation_id: int, member_id: int) -> HttpResponse:
     me = membership_in(signed_in(request), organisation_id)
-    if member_id != me.pk:
-        membership_in(me.user, organisation_id, Role.OWNER)
-    member = member_of(me.organisation, member_id)
+    member = removable_by(me, member_id)
     if request.method != "POST":
         return team_page(request, me, "remove", member=member, last_owner=is_last_owner(member))
     remove_member(me.organisation, me.user, member_id)

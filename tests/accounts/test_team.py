@@ -120,6 +120,12 @@ def test_anybody_but_the_last_owner_may_leave(organisation, owner, organiser, ob
     assert organisation.actions.filter(code="left").count() == 2
 
 
+def test_the_operator_has_only_their_role_outside_the_admin(organiser, observer):
+    User.objects.filter(pk=observer.pk).update(is_superuser=True)
+    assert api_client(observer).delete(f"/api/v1/organisations/{member_url(organiser)}").status_code == 403
+    assert client_of(observer).post(f"/team/{member_url(organiser)}remove/").status_code == 403
+
+
 def test_the_role_is_checked_again_under_the_lock(organisation, organiser):
     with pytest.raises(Forbidden):
         change_role(organisation, organiser, organiser.memberships.get().pk, "owner")
