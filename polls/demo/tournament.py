@@ -18,7 +18,7 @@ PLAYED, DRAWN_SHARE = 38, 0.15
 
 def add(organisation: Organisation) -> list[Poll]:
     fields = {"title": "Five-a-side winter league", "kind": KIND_NAME, "questions": [{"options": sorted(STRENGTHS)}]}
-    poll, rng = create_poll(organisation, None, fields), np.random.default_rng(4)
+    poll, rng = create_poll(organisation, None, fields), np.random.default_rng(9)
     open_poll(poll, None)
     season = rng.permutation(list(permutations(STRENGTHS, 2))).tolist()
     results = [Entry(first, second, _play(first, second, rng)) for first, second in season[:PLAYED]]

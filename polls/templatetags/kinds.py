@@ -9,5 +9,6 @@ register = template.Library()
 
 
 @register.filter
-def has_voters(poll: Poll) -> bool:
-    return kind_of(poll).has_voters
+def has_voters(poll: Poll | None) -> bool:
+    """Also where a page has no poll yet."""
+    return not poll or kind_of(poll).has_voters

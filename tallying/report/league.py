@@ -112,7 +112,10 @@ class LeagueReport(QuestionReport):
         # While the strengths are first being counted, the points give the order.
         order = next((each for each in (reading.official, reading.counted.get(RECORDS)) if each and each.winners), None)
         keys = (order.order if order else reading.order)[: reading.limits.rows]
-        rows = [[f"{order.places[key] if order else ''} {reading.words.label(key)}", *self._cells(key)] for key in keys]
+        rows = [
+            [f"{order.places[key] if order else ''}\N{EN SPACE}{reading.words.label(key)}", *self._cells(key)]
+            for key in keys
+        ]
         headings = [_("Team"), _("W–D–L"), _("Strength"), _("Markov"), _("Points"), _("Played")]
         caption = _(
             "W–D–L is won, drawn and lost; a win is one point and a draw a half. Strength is the Bradley-Terry "

@@ -20,6 +20,7 @@ from polls.access import managed_poll
 from polls.importing.jobs import start_count, start_import
 from polls.importing.rules import require_importable
 from polls.importing.storage import load_file
+from polls.kinds import kind_of
 from polls.models.imports import AT_REST, Import, Phase
 from polls.refusals import Conflict, Forbidden, Refusal
 from tallying.formats import MAX_BYTES
@@ -47,7 +48,13 @@ class UploadForm(forms.Form):
 
     def clean(self) -> None:
         if not self.errors and bool(self.cleaned_data["text"].strip()) == bool(self.cleaned_data["file"]):
-            raise forms.ValidationError(_("Either choose a file or paste ballots."))
+            raise forms.ValidationError(_("Either choose a file or paste its content."))
+
+    def ask_for_matches(self) -> None:
+        text = self.fields["text"]
+        text.label, text.help_text = _("Or paste matches"), _("Cells copied from a spreadsheet, with their headings.")
+        text.widget.attrs["placeholder"] = "team1,team2,winner"
+        self.fields["file"].help_text = _("CSV, Excel or OpenDocument.")
 
     @property
     def upload(self) -> UploadedFile:
@@ -64,6 +71,8 @@ def import_file(request: HttpRequest, poll_id: str) -> HttpResponse:
         context |= {"refusal": refusal, "jobs": _listed(request, poll.imports.all())}
         return render(request, "polls/files/import.html", context, status=refusal.status if request.POST else 200)
     form = _form(request, poll.imports.all())
+    if not kind_of(poll).has_voters:
+        form.ask_for_matches()
     if done := _started(form, lambda: start_import(poll, user, form.upload, preview=True)):
         return done
     context |= {"form": form, "jobs": _listed(request, poll.imports.all()), "may_organise": True}

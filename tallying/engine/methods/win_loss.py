@@ -1,6 +1,6 @@
 """The plain table of a league: matches won, drawn and lost."""
 
-from tallying.engine.outcome import Column, Note, Outcome, Table, listed
+from tallying.engine.outcome import Column, Note, Outcome, Table
 from tallying.engine.profile import MAX_OPTIONS
 from tallying.engine.registry import Context, Method
 from tallying.engine.totals import DECIMALS, Totals
@@ -28,9 +28,9 @@ def _uneven(played: dict[str, float]) -> list[Note]:
     most, fewest = max(played.values()), min(played.values())
     if most - fewest <= 1:
         return []
-    busy, idle = (listed([key for key in played if played[key] == each], 2) for each in (most, fewest))
+    busy, idle = (min(key for key in played if played[key] == each) for each in (most, fewest))
     message = (
-        f"The schedule is uneven: matches played run from {fewest:,g} for {idle} to {most:,g} for {busy}. "
+        f"The schedule is uneven: matches played run from {fewest:,g} for “{idle}” to {most:,g} for “{busy}”. "
         "Points favour teams that have played more; estimated strengths allow for how often and whom each has played."
     )
     return [Note("uneven-schedule", message)]

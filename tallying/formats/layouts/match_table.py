@@ -28,8 +28,8 @@ def match_rows(election: Election) -> Iterator[Sequence[Any]]:
         if len(sides := [names[item] for item in ballot.shown or ()]) == 2:
             named.update(sides)
             yield [*sides, _winner(ballot, names, sides)] + [ballot.count] * counted
-    for sides in [*fixtures, *([name, None] for name in names if name not in named)]:
-        yield [*sides, None] + [1] * counted
+    for unplayed in [*fixtures, *([name, None] for name in names if name not in named)]:
+        yield [*unplayed, None] + [1] * counted
 
 
 def _winner(ballot: Ballot, names: Sequence[str], sides: Sequence[str]) -> str:

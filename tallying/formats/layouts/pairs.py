@@ -28,6 +28,8 @@ Cast = tuple[int, float, str]
 def has_pairs(table: Table) -> bool:
     if table.by_role("left") and table.by_role("right"):
         return bool(_verdict_columns(table))
+    if table.by_role("left", "right") and table.by_role("left_score", "right_score"):
+        raise FileError("Matches need a column for each side, such as “home” and “away”.", table.header_line)
     return bool(table.by_role("winner") and table.by_role("loser"))
 
 

@@ -47,6 +47,17 @@ def test_without_teams_it_waits_for_a_file(signed_in):
     assert f'href="{at("import", Poll.objects.get())}">Upload matches' in page.text
 
 
+def test_pasted_matches_are_previewed_and_imported(signed_in, league):
+    poll = league()
+    form = signed_in.get(at("import", poll))
+    preview = signed_in.post(at("import", poll), {"text": "home\taway\tscore\na\tb\t0-2\nc\td\t"}, follow=True)
+    assert ("Import 1 result" in preview.text, stored(poll)) == (True, [])
+    done = signed_in.post(preview.redirect_chain[-1][0], {"import": ""}, follow=True)
+    assert stored(poll) == [("a", "b", "second"), ("c", "d", "unplayed")]
+    for page in (form, done, signed_in.get(at("exports", poll))):
+        assert not re.findall(r"(?i).{0,40}ballot.{0,40}", words(page))
+
+
 def test_matches_are_entered_corrected_and_removed(signed_in, league):
     poll = league("c?d")
     refused = signed_in.post(at("tournament", poll), {"first": "b", "second": "b", "result": "draw"})

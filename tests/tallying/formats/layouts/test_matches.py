@@ -35,6 +35,10 @@ def test_rows_without_a_result_are_fixtures(text):
     assert (lines(question), question.settings) == (["a>b"], {"fixtures": [["a", "c"], ["c", "b"]]})
 
 
+def test_scores_are_not_taken_for_ranks_when_a_side_is_missing():
+    assert "a column for each side" in refusal("away,home score,away score\na,2,1\nb,1,2")
+
+
 def test_where_there_can_be_no_forecast_they_are_reported_as_skipped():
     many = "".join(f"\nt{number},a,a" for number in range(100))
     for text, settings in (
