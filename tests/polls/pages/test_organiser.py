@@ -108,7 +108,7 @@ def test_more_settings_reach_the_question(new):
         ({"title": " "}, "This field is required"),
         ({"title": "a\0b"}, "Null characters"),
         ({"q0-seats": "9" * 30}, "less than or equal"),
-        ({"q0-setting_top_k": "many"}, "Top_k must be"),
+        ({"q0-setting_top_k": "many"}, "top_k must be"),
         ({"closes_at": "0001-01-01T00:00"}, "Give a date and time"),
         ({"closes_at": "2001-01-01T00:00"}, "already passed"),
         ({"closes_at": "2127-03-30T02:30", "time_zone": "Europe/Paris"}, "clocks skip that time"),

@@ -99,9 +99,9 @@ def test_every_method_is_shown_whole_with_labels_as_text(method):
 
 @pytest.mark.parametrize("lines", [["A"], ["A=B"], ["A>B", "B>A"], ["A>B", "C>D"], ["A=B=C"]], ids=str)
 def test_the_smallest_counts_draw(lines):
-    methods = [method.name for method in all_methods()]
+    document = document_of(lines, [method.name for method in all_methods()])
     for official in ("markov", "plackett-luce", "stv", "crowd"):
-        document = document_of(lines, list(dict.fromkeys([official, *methods])))
+        document["questions"][0]["official"] = official
         assert first_question(document).headline.title.split()[-1] in rendered(document)
 
 
