@@ -5,9 +5,7 @@ from django.urls import URLPattern, path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
-from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.parsers import MultiPartParser
-from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -16,6 +14,7 @@ from accounts.models import Role
 from polls.access import is_on_team, managed_poll
 from polls.api.base import StrictSerializer, user_of, valid_data
 from polls.api.errors import errors
+from polls.api.exports import ErrorsAsJson
 from polls.api.serializers import MONEY, flag, text, whole
 from polls.jobs import exports, items
 from polls.jobs.figures import job_figures
@@ -131,15 +130,8 @@ class Items(APIView):
         return Response(items.preview_of(reading), 200 if preview else 201)
 
 
-class ErrorsAsJSON(BaseContentNegotiation):
-    """The file's name decides its type, whatever the client says that it accepts."""
-
-    def select_renderer(self, request: Request, renderers: object, format_suffix: str | None = None) -> tuple:
-        return JSONRenderer(), JSONRenderer.media_type
-
-
 class JobFile(APIView):
-    content_negotiation_class = ErrorsAsJSON
+    content_negotiation_class = ErrorsAsJson  # type: ignore[assignment]
 
     @extend_schema(
         parameters=[FILE_NAME],

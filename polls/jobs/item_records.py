@@ -35,7 +35,7 @@ class Record(NamedTuple):
 
 def read_records(source: Source) -> list[Record]:
     is_json = not is_workbook(source) and re.match(r'\s*(\[\s*)?\{\s*"', source.head)
-    found = _objects(source) if is_json or source.extension in (".jsonl", ".ndjson") else _table(source)
+    found = _objects(source) if is_json or source.extension in (".json", ".jsonl", ".ndjson") else _table(source)
     return [record for line, fields in found for record in _items_in(line, fields)]
 
 
@@ -44,7 +44,7 @@ def _plain(heading: str) -> str:
 
 
 def _objects(source: Source) -> Iterator[tuple[int, Mapping[str, Any]]]:
-    if source.head.lstrip().startswith("[") and source.extension != ".jsonl":
+    if source.head.lstrip().startswith("["):
         source.say(_("The file is one JSON list, so a line number means a place in that list."))
         values = list(enumerate(_parsed(source.utf8.decode(), None), 1))
     else:
@@ -74,14 +74,15 @@ def _table(source: Source) -> Iterator[tuple[int, Mapping[str, Any]]]:
         rows = read_rows(source.data, source.name, source.given)
     header = _header_among(rows)
     if header and sum(map(bool, header.cells)) == 1 and header.cells[0] and len(header.cells) > 1:
-        # Under a single heading, a comma is part of the text.
-        rows = read_rows(source.data, source.name, source.given | {"separator": "none"})
-        header = _header_among(rows) or header
+        # Under a single heading with no separator after it, a comma is part of the text.
+        whole = read_rows(source.data, source.name, source.given | {"separator": "none"})
+        if alone := _header_among(whole):
+            rows, header = whole, alone
     if header is None:
         yield from _bare_list(source, rows)
         return
     headings = _headings(header)
-    if above := rows.index(header) if header in rows else 0:
+    if above := rows.index(header):
         source.say(
             _("Rows above the headings on line %(line)d were skipped: %(rows)d.") % {"line": header.line, "rows": above}
         )

@@ -4,8 +4,8 @@ import json
 import re
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 from scipy.stats import kendalltau
@@ -18,54 +18,58 @@ GOLD = {f"gold {number}": 6 - 4 * number for number in range(4)}
 WORKERS = 50
 
 
-def work(server, job, number):
-    """Works until there is no more, now and then skipping, undoing or sending twice. Returns what was acknowledged."""
-    crowd, accepted = SimulatedCrowd(CROWDS["A"], seed=1), {}
-    crowd.random = np.random.default_rng(number)
-    with server.client() as client:
+class SimulatedWorker:
+    """Now and then they skip, undo or send twice. `accepted` has what the server acknowledged."""
 
-        def post(path, *expected, **body):
-            response = client.post(f"polls/{job['id']}/{path}", json=body)
-            assert response.status_code in expected, response.text
-            assert response.status_code != 409 or response.json()["code"] in ("paused", "closed"), response.text
-            return response
+    def __init__(self, client, job, number):
+        self.client, self.job, self.number, self.accepted = client, job, number, {}
+        self.crowd = SimulatedCrowd(CROWDS["A"], seed=1)
+        self.crowd.random = np.random.default_rng(number)
+        self.name, self.headers = self.crowd.ids[number], {}
+        entered = self.post("workers/", 201, external_id=self.name, entry=job["entry_secret"]).json()
+        self.headers = {"Authorization": f"Voter {entered['code']}"}
 
-        entered = post("workers/", 201, external_id=crowd.ids[number], entry=job["entry_secret"]).json()
-        client.headers["Authorization"] = f"Voter {entered['code']}"
-        yield
-        while (given := post("assignments/", 201, 204, 409)).status_code != 204:
-            time.sleep(0.5)
-            if given.status_code == 409:
-                continue
-            task, whim = given.json(), crowd.random.random()
-            if whim < 0.05:
-                post(f"assignments/{task['id']}/skip/", 204)
-                continue
-            labels = {option["key"]: option["label"] for option in task["options"]}
-            ranking = crowd.rank(number, {key: (TRUTH | GOLD)[label] for key, label in labels.items()})
-            ballot = {"assignment": task["id"], "answers": [{"ranking": ranking}]}
-            if post("ballots/", 201, 409, **ballot).status_code == 409:
-                continue
-            accepted[task["id"]] = [crowd.ids[number], [[labels[key] for key in tier] for tier in ranking]]
+    def post(self, path, *expected, **body):
+        response = self.client.post(f"polls/{self.job['id']}/{path}", json=body, headers=self.headers)
+        assert response.status_code in expected, response.text
+        assert response.status_code != 409 or response.json()["code"] in ("paused", "closed"), response.text
+        return response
+
+    def work(self):
+        """Does a task if there is one, and returns whether there may be more."""
+        given = self.post("assignments/", 201, 204, 409)
+        if given.status_code == 201:
+            self._do(given.json(), whim=self.crowd.random.random())
+        return given.status_code != 204
+
+    def _do(self, task, whim):
+        labels = {option["key"]: option["label"] for option in task["options"]}
+        ranking = self.crowd.rank(self.number, {key: (TRUTH | GOLD)[label] for key, label in labels.items()})
+        ballot = {"assignment": task["id"], "answers": [{"ranking": ranking}]}
+        if whim < 0.05:
+            self.post(f"assignments/{task['id']}/skip/", 204)
+        elif self.post("ballots/", 201, 409, **ballot).status_code == 201:
+            self.accepted[task["id"]] = [self.name, [[labels[key] for key in tier] for tier in ranking]]
             if whim > 0.9:
-                post("ballots/", 200, 409, **ballot)
-            elif whim > 0.85 and post(f"assignments/{task['id']}/undo/", 200, 409).status_code == 200:
-                del accepted[task["id"]]
-                post(f"assignments/{task['id']}/skip/", 204)
-        assert post("finish/", 200).json()["completion_code"] == job["completion_code"]
-        yield accepted
+                self.post("ballots/", 200, 409, **ballot)
+            elif whim > 0.85 and self.post(f"assignments/{task['id']}/undo/", 200, 409).status_code == 200:
+                del self.accepted[task["id"]]
+                self.post(f"assignments/{task['id']}/skip/", 204)
 
 
 def test_fifty_workers_at_once_until_the_job_settles(each_server):
     server, gold = each_server, {"options": list(GOLD), "gold": [[name] for name in GOLD]}
-    setup = {"close_when_settled": True, "tasks_per_worker": 500, "gold_every": 3}
+    setup = {"close_when_settled": True, "tasks_per_worker": 40, "gold_every": 3}
     poll = server.open_poll(kind="crowd", setup=setup, questions=[{"options": sorted(TRUTH)}, gold])
     path = f"polls/{poll['id']}/job/"
     job = poll | server.api.get(path).json()
-    workers = [work(server, job, number) for number in range(WORKERS)]
-    with ThreadPoolExecutor(WORKERS) as threads:
-        list(threads.map(next, workers))  # all have entered before the job can end
-        accepted = {task: answer for (each,) in threads.map(list, workers) for task, answer in each.items()}
+    with server.client() as client, ThreadPoolExecutor(WORKERS) as threads:
+        workers = list(threads.map(partial(SimulatedWorker, client, job), range(WORKERS)))
+        # In bursts, or on a slow machine they would do far more work than it takes before a count could say so.
+        while any(list(threads.map(SimulatedWorker.work, workers))):
+            server.current_results(poll)
+        codes = set(threads.map(lambda worker: worker.post("finish/", 200).json()["completion_code"], workers))
+    accepted = {task: answer for worker in workers for task, answer in worker.accepted.items()}
 
     results = server.current_results(poll)
     assert (results["settled"], results["final"], results["ballots"]) == (True, True, len(accepted))
@@ -76,6 +80,7 @@ def test_fifty_workers_at_once_until_the_job_settles(each_server):
     scores = results["questions"][0]["results"]["crowd"]["scores"]
     assert kendalltau([scores[name] for name in TRUTH], list(TRUTH.values())).statistic > 0.5
     assert len(server.api.get(f"{path}files/approve.txt").text.split()) == WORKERS
+    assert codes == {job["completion_code"]}
     assert '"ERROR"' not in server.log
 
 

@@ -64,7 +64,15 @@ def test_a_column_for_each_answer():
     assert read(wide)[1] == ("Sum?", {"response_a": "5", "response_b": "4"}, [["response_b"], ["response_a"]])
 
 
-@pytest.mark.parametrize(("text", "name"), [("text\nFast, cheap\nName\n", "a.csv"), ("Fast, cheap\n\nName", "")])
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("text\nFast, cheap\nName\n", "a.csv"),
+        ('text,\n"Fast, cheap",\nName,', "a.csv"),
+        ("Fast, cheap\n\nName", ""),
+        ('[\n"Fast, cheap",\n"Name"]', "a.jsonl"),
+    ],
+)
 def test_a_single_column_keeps_its_commas(text, name):
     assert list(read(text, name)[0][1]) == ["Fast, cheap", "Name"]
 
