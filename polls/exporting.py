@@ -8,7 +8,9 @@ from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
-from polls.access import require_visible_results
+from accounts.audit import log_action
+from accounts.models import User
+from polls.access import Visitor, require_visible_results
 from polls.models import Poll
 from polls.refusals import Conflict, Forbidden, Missing
 from polls.results import results_of
@@ -24,7 +26,7 @@ BALLOT_FORMATS |= dict.fromkeys(ORDINAL_TYPES, BALLOT_FORMATS["preflib"])
 
 
 def export(
-    poll: Poll, format: str, *, on_team: bool, has_voted: bool = False, question: int | None = None
+    poll: Poll, format: str, reader: Visitor, *, on_team: bool, has_voted: bool = False, question: int | None = None
 ) -> StreamingHttpResponse:
     """`question` picks one, from 1. Every refusal comes before the first byte."""
     if format not in RESULT_FORMATS and format not in BALLOT_FORMATS:
@@ -38,14 +40,14 @@ def export(
             extension = RESULT_FORMATS[format]
             pieces = write_results(document, extension)
             return _download(poll, pieces, f"results.{extension}", RESULT_CONTENT_TYPES[extension])
-        if not on_team:
+        if not (on_team and isinstance(reader, User)):
             raise Forbidden("ballots_for_team", _("This poll’s ballots are for its organisers and observers only."))
-        return _ballots(poll, format, question)
+        return _ballots(poll, format, reader, question)
     except FileError as error:
         raise Conflict("cannot_hold", str(error)) from None
 
 
-def _ballots(poll: Poll, format: str, question: int | None) -> StreamingHttpResponse:
+def _ballots(poll: Poll, format: str, reader: User, question: int | None) -> StreamingHttpResponse:
     chosen, election = BALLOT_FORMATS[format], read_election(poll.box)
     election = replace(election, questions=_chosen(list(election.questions), question))
     if poll.box.secret:
@@ -53,6 +55,8 @@ def _ballots(poll: Poll, format: str, question: int | None) -> StreamingHttpResp
     pieces = write(election, chosen.name)
     if format in ORDINAL_TYPES:
         check_type(election.questions[0].profile, format)
+    message = _("Downloaded the ballots of “%(title)s” as %(format)s.") % {"title": poll.title, "format": chosen.title}
+    log_action(poll.organisation_id, reader, "exported", message, poll.pk)
     name = f"ballots{f'-{question}' if question else ''}.{format if format in ORDINAL_TYPES else chosen.extension}"
     return _download(poll, pieces, name, chosen.content_type)
 

@@ -39,7 +39,7 @@ class ErrorsAsJson(DefaultContentNegotiation):
 
 class Export(APIView):
     permission_classes = ()
-    content_negotiation_class = ErrorsAsJson  # type: ignore[assignment]
+    content_negotiation_class = ErrorsAsJson
 
     @extend_schema(
         parameters=[FORMAT, ExportQuerySerializer, RECEIPT_HEADER],
@@ -52,7 +52,7 @@ class Export(APIView):
         query.is_valid(raise_exception=True)
         as_member = file_format in BALLOT_FORMATS and request.user.is_authenticated
         poll = managed_poll(request.user, poll_id, Role.OBSERVER) if as_member else linked_poll(poll_id)
-        return export(poll, file_format, **standing_of(request, poll), **query.validated_data)
+        return export(poll, file_format, request.user, **standing_of(request, poll), **query.validated_data)
 
 
 urlpatterns = [path("polls/<slug:poll_id>/exports/<slug:file_format>/", Export.as_view(), name="export")]

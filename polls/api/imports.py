@@ -43,7 +43,7 @@ class UploadSerializer(ChoicesSerializer):
     file = serializers.FileField(help_text="Up to 128 MB, in any format that `rankwell tally` reads.")
 
 
-class FaultSerializer(ErrorSerializer):
+class ImportFaultSerializer(ErrorSerializer):
     line = serializers.IntegerField(allow_null=True)
 
 
@@ -56,7 +56,7 @@ class ImportSummarySerializer(serializers.Serializer):
     state = serializers.ChoiceField(Phase.values, help_text="It ends as previewed, done or failed.")
     progress = serializers.FloatField(help_text="The part of the ballots that has been written, from 0 to 1.")
     ballots = serializers.IntegerField(help_text="How many it added to the count.")
-    error = FaultSerializer(allow_null=True)
+    error = ImportFaultSerializer(allow_null=True)
     created_at = serializers.DateTimeField()
 
     def get_url(self, job: Import) -> str:

@@ -4,6 +4,7 @@ from pathlib import PurePath
 from typing import Any
 
 from django import forms
+from django.utils.html import format_html
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
@@ -55,7 +56,7 @@ class WishesForm(forms.Form):
         usual = {"title": (first.get("title") or PurePath(job.name).stem)[:300]}
         super().__init__(data, initial=usual | job.wishes | {"more": job.wishes.get("close") is False})
         offered = sorted(((name, get_method(name).title) for name in reading.get("methods", ())), key=lambda m: m[1])
-        self.fields["official"].choices = [("", _("The usual one for these ballots")), *offered]  # type: ignore[attr-defined]
+        self.fields["official"].choices = [("", _("The usual one")), *offered]  # type: ignore[attr-defined]
         self.fields["methods"].choices = offered  # type: ignore[attr-defined]
         self.fields["seats"].widget.attrs["placeholder"] = first.get("settings", {}).get("seats", 1)
         if len(offered) < 2:
@@ -70,7 +71,9 @@ class WishesForm(forms.Form):
 
 
 def _field(setting: Setting) -> forms.Field:
-    label = LABELS.get(setting.name, capfirst(setting.name))
+    """A message about the file calls a setting by its name, so the label shows that too."""
+    name = setting.name
+    label = format_html("{} <code>{}</code>", LABELS[name], name) if name in LABELS else capfirst(name)
     options: dict[str, Any] = {"label": label, "help_text": setting.help, "required": False}
     if setting.choices:
         choices = [("", _("Automatic")), *((choice, choice) for choice in setting.choices)]

@@ -59,7 +59,7 @@ def download(request: HttpRequest, poll_id: str, format: str) -> HttpResponseBas
     if not (choice := QuestionChoice(request.GET)).is_valid():
         raise Invalid("invalid", _("A question is named by its number, from 1."))
     try:
-        return export(poll, format, on_team=on_team, has_voted=voted, **choice.cleaned_data)
+        return export(poll, format, request.user, on_team=on_team, has_voted=voted, **choice.cleaned_data)
     except Conflict as refusal:
         if not on_team:
             raise

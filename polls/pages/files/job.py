@@ -1,5 +1,6 @@
 """One file: its preview, its progress, or why it failed."""
 
+import re
 from typing import cast
 
 from django.contrib import messages
@@ -21,6 +22,7 @@ from polls.refusals import Refusal
 from tallying.engine.document import Json
 
 QUESTIONS_SHOWN, OPTIONS_SHOWN = 10, 40
+NAMES_SETTING = re.compile(r"[a-z]=\S|setting")
 
 
 @never_cache
@@ -48,8 +50,9 @@ def import_job(request: HttpRequest, job_id: str) -> HttpResponse:
             return redirect("import_job", job.pk)
         except Refusal as refusal:
             form.add_error(None, refusal.detail)
-    context = {"job": job, "poll": job.poll, "alone": alone, "start": start, "form": form, "wishes": wishes}
+    context: Json = {"job": job, "poll": job.poll, "alone": alone, "start": start, "form": form, "wishes": wishes}
     context |= {"current_tab": "import", "waiting": jobs.why_waiting(job), "pasted": job.name == PASTED}
+    context["names_setting"] = bool(job.error and NAMES_SETTING.search(job.error["detail"]))
     return render(request, "polls/files/job.html", context | _preview(job.reading), status=400 if data else 200)
 
 

@@ -73,6 +73,7 @@ def test_results_follow_visibility_and_ballots_stay_with_the_team(api, make_poll
     assert fetch(anybody, poll, "results-xlsx").status_code == 200
     close_poll(poll, None)
     assert [fetch(each, poll, "csv").status_code for each in (api, anybody, api_client(stranger))] == [200, 403, 404]
+    assert [each.actor for each in poll.organisation.actions.filter(code="exported")] == ["observer@example.org"]
 
 
 def test_a_secret_poll_gives_nothing_before_the_close_or_with_too_few_ballots(api, make_poll):
