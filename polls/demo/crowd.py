@@ -34,7 +34,7 @@ def add(organisation: Organisation) -> list[Poll]:
         "description": "A new bakery needs a name. Put first the one that would most make you want to walk in.",
         "kind": "crowd",
         "results": Visibility.LIVE,
-        "setup": {"tasks_per_worker": TASKS, "gold_every": 5, "target": 0.85, "bonus": "0.02"},
+        "setup": {"tasks_per_worker": TASKS, "gold_every": 5, "target": 0.9, "bonus": "0.02"},
         "questions": [{"options": sorted(NAMES)}, *gold],
     }
     poll = create_poll(organisation, None, fields)

@@ -149,7 +149,9 @@ def _items_in(line: int, fields: Mapping[str, Any]) -> Iterator[Record]:
     items = [_fields(item) | {"place": str(name)} for name, item in named]
     items = [item if item.keys() & ID else item | {"id": item["place"]} for item in items]
     own = _cells({name: fields[name] for name in (*GROUP, "id", *PROMPT) if name in fields}, line)
-    group = next((own[name] for name in (*GROUP, "id") if own.get(name)), _("Line %d") % line)
+    # With its line, as the same prompt may come again with other items.
+    unnamed = f"{line}. {next((own[name] for name in PROMPT if own.get(name)), _('Group'))}"
+    group = next((own[name] for name in (*GROUP, "id") if own.get(name)), unnamed)
     shared = {name: own[name] for name in PROMPT if name in own} | {"group": group}
     cells = [_cells({name: item[name] for name in item if name != "place"}, line) | shared for item in items]
     if not cells:

@@ -1,12 +1,35 @@
 """A requester sets a job up, and a worker goes from its entry link to the completion code."""
 
 import json
+import threading
+from html import escape
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qs, urlencode, urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.fixtures.browser import PHONE, assert_accessible, sign_in
 
 ITEMS = "id,text\n" + "\n".join(f"source-{number},Slogan {number}" for number in range(8))
+
+
+class Framing(BaseHTTPRequestHandler):
+    def do_GET(self):
+        framed = "".join(parse_qs(urlsplit(self.path).query).get("frame", []))
+        self.send_response(200)
+        self.send_header("Content-Type", "text/html")
+        self.end_headers()
+        self.wfile.write(f'<iframe width="900" height="700" src="{escape(framed)}"></iframe>'.encode())
+
+
+@pytest.fixture
+def panel_site():
+    """To a browser, localhost is another site than 127.0.0.1."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), Framing) as site:
+        threading.Thread(target=site.serve_forever, daemon=True).start()
+        yield f"http://localhost:{site.server_port}"
+        site.shutdown()
 
 
 def set_up_job(page, server):
@@ -35,7 +58,7 @@ def set_up_job(page, server):
     return page.get_by_label("Entry link").input_value()
 
 
-def test_a_worker_goes_from_the_entry_link_to_the_completion_code(server, new_page):
+def test_a_worker_goes_from_the_entry_link_to_the_completion_code(server, new_page, panel_site):
     dashboard = sign_in(new_page(), server)
     link = set_up_job(dashboard, server).replace("{{%PROLIFIC_PID%}}", "5f1a")
 
@@ -66,7 +89,7 @@ def test_a_worker_goes_from_the_entry_link_to_the_completion_code(server, new_pa
 
     # The rest in a frame of another site, and without scripts.
     panel = new_page(java_script_enabled=False)
-    panel.goto(f"data:text/html,<iframe width=900 height=700 src='{link.replace('&', '&amp;')}'></iframe>")
+    panel.goto(f"{panel_site}/?{urlencode({'frame': link})}")
     frame = panel.frame_locator("iframe")
     for place, letter in enumerate("DCBA", 1):
         frame.get_by_label(f"Place of {letter}").fill(str(place))

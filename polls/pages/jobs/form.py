@@ -54,7 +54,7 @@ class JobForm(SettingsForm):
         required=False,
         widget=forms.RadioSelect,
     )
-    top_k = _number(_("How many at the top"), 1, 10_000, _("Only for “the top few”."))
+    top_k = _number(_("How many at the top"), 1, 10_000, required=False)
     target = forms.FloatField(
         label=_("Accuracy to reach"),
         help_text=_("From 0.5 to 0.99. The last steps cost the most."),
@@ -75,7 +75,9 @@ class JobForm(SettingsForm):
     completion_code = _text(_("Completion code"), _("Paste your panel’s, or leave it empty to have one made."))
     return_url = _text(_("Address to return to"), _("Where another panel wants its workers to go at the end."))
     bonus = _text(_("Bonus for each judgment"), _("Such as 0.02. It is used only to write the bonus list."))
-    lease_seconds = _number(_("Seconds for a task"), 1, 86_400, _("After that, it goes to another worker."))
+    lease_seconds = _number(
+        _("Seconds for a task"), 1, 86_400, _("After that, it goes to another worker."), required=False
+    )
     check_question = _text(
         _("Question"), _("Optional. Workers answer it below the instructions, and have two tries."), max_length=1000
     )

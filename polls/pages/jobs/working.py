@@ -28,7 +28,7 @@ from polls.voting import cast_ballot
 from tallying.engine.document import Json
 from tallying.models import State
 
-LONG_TEXT = 400
+LONG_TEXT = 250
 
 
 @csrf_exempt

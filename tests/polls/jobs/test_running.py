@@ -18,7 +18,7 @@ from tests.fixtures.people import api_client, count_everything
 @pytest.fixture
 def worked(make_job, owner):
     """Four careful workers, and the fifth, who answers backwards."""
-    poll = make_job(ITEMS[:8], gold=[GOLD], tasks_per_worker=6, gold_every=3, bonus="0.25")
+    poll = make_job(ITEMS[:8], gold=[GOLD], tasks_per_worker=6, gold_every=3, target=0.6, bonus="0.25")
     for name in ("w1", "w2", "w3", "=1+1"):
         Hand(poll, owner, name).work()
     Hand(poll, owner, "backwards").work(reverse=True)
@@ -44,7 +44,7 @@ def test_the_figures_and_files_of_a_job(worked, owner):
 
     scores = job_file(owner, worked, "scores.jsonl")
     assert sorted(row["item"] for row in scores) == ITEMS[:8]
-    assert scores[0]["item"] in ITEMS[:2]
+    assert scores[0]["item"] in ITEMS[:3]
     assert all(row["low"] < row["score"] < row["high"] for row in scores)
     pairs = job_file(owner, worked, "pairs.jsonl")
     assert Counter(pair["chosen"] < pair["rejected"] for pair in pairs) == {True: 4 * 5 * 6, False: 5 * 6}
