@@ -78,7 +78,7 @@ def ask_what_if(poll: Poll, actor: User | None, fields: Mapping[str, Any]) -> Wh
         raise TooFast("too_many_what_ifs", _("%d what-ifs are being counted. Wait for one to finish.") % MOST_WAITING)
     WhatIf.objects.filter(pk__in=list(kept.values_list("pk", flat=True)[MOST_KEPT - 1 :])).delete()
     log_action(poll.organisation_id, actor, "what_if", _("Tried other terms on “%s”.") % poll.title, poll.pk)
-    return question.what_ifs.create(changes=changes)
+    return WhatIf.objects.create(question=question, changes=changes)
 
 
 def waiting_what_ifs() -> list[int]:

@@ -19,9 +19,9 @@ class AmountField(forms.CharField):
 
     currency = ""
 
-    def __init__(self, placeholder: Any = "", **options: Any) -> None:
+    def __init__(self, placeholder: Any = "", *, required: bool = False, **options: Any) -> None:
         attributes = {"inputmode": "decimal", "autocomplete": "off", "class": "amount", "placeholder": placeholder}
-        super().__init__(widget=forms.TextInput(attributes), **{"required": False} | options)
+        super().__init__(widget=forms.TextInput(attributes), required=required, **options)
 
     def clean(self, value: Any) -> str | None:
         if not (text := super().clean(value)):

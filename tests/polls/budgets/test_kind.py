@@ -142,6 +142,14 @@ def test_a_secret_vote_is_sealed_until_the_close_and_its_record_verifies(
     assert CliRunner().invoke(main, ["verify", str(path)]).exit_code == 1
 
 
+def test_the_certificate_of_a_shared_sum_states_the_amounts(client, owner, organisation):
+    poll = dinner_poll(organisation, CAPPED, currency="EUR")
+    finish(poll)
+    client.force_login(owner)
+    page = client.get(reverse("certificate", args=[poll.pk])).text
+    assert ("fried chicken (€400.00), sushi (€394.42)" in page, "Winner" in page) == (True, False)
+
+
 @pytest.mark.parametrize(
     ("answer", "ballots"),
     [
@@ -167,7 +175,10 @@ def test_a_project_vote_goes_to_pabutools_and_back(api, organisation, answer, ba
     (question,) = describe_poll(again)["questions"]
     assert (again.kind, again.currency, question["budget"]) == ("budget", "PLN", "100.50")
     assert [(each["label"], each["cost"]) for each in question["options"]][-1] == ('Café; "terrace"', "500.25")
-    assert counted(again)["equal-shares"]["amounts"] == counted(poll)["equal-shares"]["amounts"]
+    before, after = (counted(each)["equal-shares"]["scores"] for each in (poll, again))
+    assert {key: points / after["C"] for key, points in after.items()} == {
+        key: points / before["C"] for key, points in before.items()
+    }
 
 
 def test_pabutools_funds_the_same_projects_from_the_export(api, organisation):

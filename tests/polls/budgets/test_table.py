@@ -27,6 +27,7 @@ def read(text, currency="EUR", projects=True):
         "name;cost\nCafé;12.5k\nTrees;€950.50\n".encode("cp1252"),
         "Budget 2027;Town hall\n\nName;Cost\n;€\nCafé;12500\nTrees;950,50\nTotal;13450,50\n",
         "Contact name,Project name,Unit cost,Cost,Phone number\nx,Café,1,12500,5\ny,Trees,2,950.50,5\n",
+        "name,cost\nCafé,１２５００\nTrees,９５０．５０\n",
         "Café,12500\nTrees,950.50\n",
         "1,Café,12500\n2,Trees,950.50\n",
         "Hanke;Hinta\nCafé;12500\nTrees;950,50\n",
