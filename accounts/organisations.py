@@ -10,8 +10,9 @@ from accounts.refusals import Forbidden, Missing
 
 
 def organisations_of(user: User, role: Role) -> QuerySet[Organisation]:
-    """Those in which the user has this role or a higher one, oldest first."""
-    return Organisation.objects.filter(memberships__user=user, memberships__role__in=role.or_higher).order_by("pk")
+    """Those in which the user has this role or a higher one. Joining another never changes which is first."""
+    theirs = Organisation.objects.filter(memberships__user=user, memberships__role__in=role.or_higher)
+    return theirs.order_by("memberships__pk")
 
 
 @transaction.atomic
@@ -32,7 +33,7 @@ def ensure_user(email: str) -> User:
 
 
 def memberships_of(user: User) -> QuerySet[Membership]:
-    return user.memberships.select_related("organisation").order_by("organisation_id")
+    return user.memberships.select_related("organisation").order_by("pk")
 
 
 def membership_in(user: User, organisation_id: int, role: Role = Role.OBSERVER) -> Membership:

@@ -55,7 +55,7 @@ class Organisations(GenericAPIView):
         operation_id="organisations_list", responses={200: OrganisationSerializer(many=True)} | errors(401, 404)
     )
     def get(self, request: Request) -> Response:
-        """Those that you belong to, oldest first."""
+        """Those that you belong to, in the order in which you joined."""
         page = self.paginate_queryset(memberships_of(user_of(request)))
         return self.get_paginated_response(OrganisationSerializer(page, many=True).data)
 

@@ -6,8 +6,8 @@ from django.test.utils import CaptureQueriesContext
 
 from accounts.audit import log_action
 from accounts.invitations import invite
-from accounts.models import Action, Membership, Organisation, User
-from accounts.organisations import found_organisation
+from accounts.models import Action, Membership, Organisation, Role, User
+from accounts.organisations import found_organisation, organisations_of
 from accounts.refusals import Forbidden
 from accounts.team import change_role
 from accounts.tokens import issue_token, user_with_token
@@ -143,6 +143,9 @@ def test_a_user_has_a_role_in_each_of_several_organisations(organisation, owner,
 
     listed = api.get("/api/v1/organisations/").json()["results"]
     assert {each["name"]: each["role"] for each in listed} == {owner.email: "organiser", stranger.email: "owner"}
+    assert api.post("/api/v1/polls/", {"title": "By default"}).json()["organisation"] == listed[0]["id"]
+    assert [each["name"] for each in listed] == [stranger.email, owner.email]
+    assert len(organisations_of(owner, Role.OBSERVER)) == 1
     for each in listed:
         api.post("/api/v1/polls/", {"title": each["name"], "organisation": each["id"]})
         assert Organisation.objects.get(pk=each["id"]).actions.first().message == f"Created “{each['name']}”."
