@@ -20,7 +20,8 @@ CHANCE = 8
 
 
 def roll_poll(server, voters, **fields):
-    poll = server.open_poll(OPTIONS, access="roll", **fields)
+    # With a sampler beside Markov, a named poll would spend most of the test recounting.
+    poll = server.open_poll(access="roll", questions=[{"options": OPTIONS, "methods": ["markov"]}], **fields)
     return poll, server.api.post(f"polls/{poll['id']}/voters/", json={"codes": voters}).json()["codes"]
 
 
