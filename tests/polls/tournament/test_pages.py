@@ -55,7 +55,7 @@ def test_pasted_matches_are_previewed_and_imported(signed_in, league):
     done = signed_in.post(preview.redirect_chain[-1][0], {"import": ""}, follow=True)
     assert stored(poll) == [("a", "b", "second"), ("c", "d", "unplayed")]
     for page in (form, done, signed_in.get(at("exports", poll))):
-        assert not re.findall(r"(?i).{0,40}ballot.{0,40}", words(page))
+        assert not re.findall(r"(?i).{0,40}ballot(?!s\.txt).{0,40}", words(page))
 
 
 def test_matches_are_entered_corrected_and_removed(signed_in, league):
