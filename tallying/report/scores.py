@@ -44,7 +44,7 @@ def _estimates(reading: Reading, counted: Counted) -> Figure:
     result, written = counted.result, score_writer(counted)
     keys = counted.order[: reading.limits.rows]
     # An option that nobody rated has a score of zero only to put it last.
-    rated: Mapping[str, float] = result.get("means", result["scores"])
+    rated = result["means" if "means" in result else "scores"]
     known = [key for key in keys if key in rated]
     ranges = {key: result["intervals"].get(key, [result["scores"][key]] * 2) for key in known}
     ends = [end for key in known for end in (*ranges[key], result["scores"][key])]
