@@ -51,6 +51,8 @@ from tallying.recount import recount, stale_results  # noqa: E402
 
 SIZES = (100, 10_000)
 RANKINGS_AN_ITEM, TASKS_A_WORKER, TIMED_TASKS = 10, 100, 200
+# SQLite works inside this process, and waiting for the disk would hide any difference. PostgreSQL does not.
+CLOCK = time.perf_counter if sys.argv[1:] else time.process_time
 
 
 @transaction.atomic
@@ -82,10 +84,10 @@ def worked_job(user, items):
 
 def seconds_to_hand_out(poll_id, code):
     """All that a request does: finding the job and the worker, leasing a task, and reading its items."""
-    start = time.perf_counter()
+    start = CLOCK()
     poll = linked_poll(poll_id)
     display_of(poll, hand_out(worker_with(poll, code)))
-    return time.perf_counter() - start
+    return CLOCK() - start
 
 
 def main():

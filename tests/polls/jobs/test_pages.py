@@ -160,7 +160,7 @@ def test_the_dashboard_answers_304_until_something_changes(make_job, owner):
 @pytest.mark.parametrize("in_groups", [False, True])
 def test_pages_do_not_grow_with_the_job(make_job, owner, in_groups):
     client, costs = signed_in(owner), []
-    for size, workers in ((30, 2), (90, 3)):
+    for size, workers in ((50, 2), (100, 3)):
         groups = [{"title": f"Prompt {number}", "options": list("abcd")} for number in range(size)]
         questions = groups if in_groups else [{"options": [f"item {number}" for number in range(4 * size)]}]
         poll = make_job(fields={"questions": questions, "results": "live"}, tasks_per_worker=3)
