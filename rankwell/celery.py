@@ -2,10 +2,13 @@
 
 import os
 
-from celery import Celery, Task
+from celery import Celery
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "rankwell.settings")
 BROKER_URL = os.environ.get("REDIS_URL") or "memory://"
+TURN = "tallying.sweeps.take_turn"
+# Each lane, with the seconds between its turns where there is no Redis to wake it.
+LANES = {"quick": 0.1, "slow": 0.3, "heavy": 0.5, "mail": 0.5}
 
 app = Celery("rankwell", broker=BROKER_URL, include=["polls.tasks", "rankwell.tasks", "tallying.tasks"])
 app.conf.update(
@@ -21,9 +24,3 @@ app.conf.update(
         {"polling_interval": 0.02} if BROKER_URL == "memory://" else {"socket_timeout": 5, "socket_connect_timeout": 2}
     ),
 )
-
-
-def sweeps() -> list[Task]:
-    """The tasks that look for pending work; see `tallying.tasks`."""
-    app.loader.import_default_modules()
-    return [task for task in app.tasks.values() if hasattr(task, "every")]

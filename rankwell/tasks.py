@@ -3,7 +3,7 @@
 from accounts.housekeeping import forget_expired
 from accounts.mail.delivery import deliver_waiting
 from tallying.models import Lane
-from tallying.tasks import sweep
+from tallying.sweeps import sweep
 
 
 @sweep(Lane.MAIL, every=1)

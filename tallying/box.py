@@ -14,7 +14,7 @@ from tallying.bundles import OpenBundle
 from tallying.engine.registry import get_method
 from tallying.models import QUICK_JOB, Ballot, Batch, BatchPiece, Box, Lane, Layout, Result, State
 from tallying.packing import Pile, QuestionLayout, standing_options
-from tallying.tasks import wake_workers
+from tallying.sweeps import wake_workers
 
 # Past this many options in all, even the running totals take too long for the quick lane.
 MAX_QUICK_OPTIONS = 1_000

@@ -4,7 +4,7 @@ from polls.mail.delivery import deliver_waiting
 from polls.records import publish_due_records
 from polls.schedule import keep_schedule
 from tallying.models import Lane
-from tallying.tasks import sweep
+from tallying.sweeps import sweep
 
 
 @sweep(Lane.QUICK, every=0.5)
@@ -12,7 +12,7 @@ def open_and_close() -> None:
     keep_schedule()
 
 
-@sweep(Lane.MAIL, every=0.5)
+@sweep(Lane.MAIL)
 def mail_voters() -> None:
     deliver_waiting()
 

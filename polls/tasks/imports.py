@@ -5,11 +5,11 @@ from django.conf import settings
 from polls.importing.running import due_imports, run_import
 from polls.importing.storage import tidy_imports
 from tallying.models import Lane
-from tallying.tasks import sweep
+from tallying.sweeps import sweep
 from tallying.timeouts import time_limit
 
 
-@sweep(Lane.HEAVY, every=0.5)
+@sweep(Lane.HEAVY)
 def import_files() -> None:
     for job_id in due_imports():
         with time_limit(settings.COUNT_TIME_LIMIT):

@@ -2,7 +2,7 @@
 
 from polls.jobs.upkeep import tend_jobs
 from tallying.models import Lane
-from tallying.tasks import sweep
+from tallying.sweeps import sweep
 
 
 @sweep(Lane.SLOW, every=0.5)

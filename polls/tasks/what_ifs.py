@@ -4,11 +4,11 @@ from django.conf import settings
 
 from polls.what_ifs import count_what_if, waiting_what_ifs
 from tallying.models import Lane
-from tallying.tasks import sweep
+from tallying.sweeps import sweep
 from tallying.timeouts import time_limit
 
 
-@sweep(Lane.HEAVY, every=0.5)
+@sweep(Lane.HEAVY)
 def count_what_ifs() -> None:
     for number in waiting_what_ifs():
         with time_limit(settings.COUNT_TIME_LIMIT):

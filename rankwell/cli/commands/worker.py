@@ -2,11 +2,10 @@
 
 import click
 
+from rankwell.celery import LANES
 from rankwell.processes.supervisor import follow_supervisor, supervise
 from rankwell.processes.worker import run_worker
 from rankwell.startup import start_django
-
-LANES = ("quick", "slow", "heavy", "mail")
 
 
 def worker_commands() -> dict[str, list[str]]:
@@ -14,7 +13,7 @@ def worker_commands() -> dict[str, list[str]]:
 
 
 @click.command("worker")
-@click.option("--lane", type=click.Choice(LANES), help="Run one worker for this lane alone, and do not restart it.")
+@click.option("--lane", type=click.Choice(list(LANES)), help="Run this lane alone, and do not restart it.")
 def command(lane: str | None) -> None:
     """Run a Celery worker for each lane. Start as many of these as you like."""
     follow_supervisor()
