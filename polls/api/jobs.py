@@ -131,7 +131,7 @@ class Items(APIView):
 
 
 class JobFile(APIView):
-    content_negotiation_class = ErrorsAsJson  # type: ignore[assignment]
+    content_negotiation_class = ErrorsAsJson
 
     @extend_schema(
         parameters=[FILE_NAME],
