@@ -7,10 +7,13 @@ from django.utils.translation import gettext_lazy as _
 NAMES = {
     "access": _("who can vote"),
     "allow_changes": _("whether votes can be changed"),
+    "bonus": _("bonus"),
+    "close_when_settled": _("whether it closes once settled"),
     "closes_at": _("closing time"),
     "currency": _("currency"),
     "description": _("description"),
     "kind": _("kind of poll"),
+    "max_judgments": _("cap on judgments"),
     "opens_at": _("opening time"),
     "public_ballots": _("whether rankings are published"),
     "questions": _("questions"),
@@ -18,6 +21,7 @@ NAMES = {
     "results": _("who sees the results"),
     "secret": _("secrecy"),
     "setup": _("set-up"),
+    "tasks_per_worker": _("tasks for each worker"),
     "time_zone": _("time zone"),
     "title": _("title"),
 }

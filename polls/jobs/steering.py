@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from accounts.audit import log_action
 from accounts.models import User
+from polls.field_names import in_words
 from polls.history import is_erased
 from polls.kinds import kind_of
 from polls.kinds.crowd.job import job_of, lock_job
@@ -47,7 +48,7 @@ def adjust_job(poll: Poll, actor: User | None, settings: Mapping[str, Any]) -> N
     job.planned_from = -1  # so that the sweep looks at it again
     job.closed_itself &= "close_when_settled" not in changed
     job.save(update_fields=["planned_from", "closed_itself"])
-    message = _("Changed %(fields)s of “%(title)s”.") % {"fields": ", ".join(changed), "title": poll.title}
+    message = _("Changed “%(title)s”: %(fields)s.") % {"fields": in_words(changed), "title": poll.title}
     log_action(poll.organisation_id, actor, "changed", message, poll.pk)
 
 
