@@ -49,7 +49,6 @@ def version_of(response):
         ({"results": "organisers"}, {"owner", "observer"}),
         ({"secret": True}, set()),
     ],
-    ids=str,
 )
 def test_the_page_its_figures_and_its_downloads_follow_one_rule(
     counted_poll, owner, observer, stranger, fields, seen_by
