@@ -27,6 +27,12 @@ VOTES = {
     "cumulative": "points",
     "scoring": "points",
 }
+NO_POINTS = "None"  # on a blank ballot; pabutools fails on an empty cell there
+# The format has no tied ranks, so those are written as the points that they count for, and META says so.
+POINTS_FROM_RANKS = {
+    "points_from": "ranks",
+    "comment": "Voters ranked the projects, with ties. Each rank is written as the points that it counts for.",
+}
 BEST = {"approval": "The projects on a ballot are approved equally.", "points": "The most points are best."}
 
 
@@ -47,7 +53,7 @@ def read(source: Source) -> Election:
             if record.get("name"):
                 labels[key] = tidy(record["name"])
         else:
-            _add_vote(record, _vote(meta), pile)
+            _add_vote(record, _vote(meta), pile, by_points=_ranks_are_points(meta))
     settings = _settings(meta, costs)
     pile.shape = "points" if settings["vote"] == "points" else "ranking"
     pile.stated = {"title": meta.get("description", ""), "unranked": meta.get("unranked", "")}
@@ -86,7 +92,11 @@ def _records(source: Source) -> Iterator[tuple[str, dict[str, str]]]:
 def _vote(meta: Mapping[str, str]) -> str:
     if (vote := VOTES.get(meta.get("vote_type", "").lower())) is None:
         raise FileError(f"META must give a vote_type, one of {', '.join(VOTES)}.")
-    return vote
+    return "ranking" if _ranks_are_points(meta) else vote
+
+
+def _ranks_are_points(meta: Mapping[str, str]) -> bool:
+    return meta.get("points_from") == POINTS_FROM_RANKS["points_from"]
 
 
 def _amount(text: str) -> str:
@@ -97,15 +107,18 @@ def _amount(text: str) -> str:
     return f"{value.normalize():f}"
 
 
-def _add_vote(record: Mapping[str, str], vote: str, pile: Pile) -> None:
+def _add_vote(record: Mapping[str, str], vote: str, pile: Pile, *, by_points: bool) -> None:
     keys = [key for key in record["vote"].split(",") if key.strip()]
     for unknown in (key for key in keys if key not in pile.options and not pile.options.knows(key)):
         raise FileError(f"This vote names the project {quoted(unknown.strip())}, which is not in PROJECTS.")
     marks: Sequence[float] = range(len(keys)) if vote == "ranking" else [0] * len(keys)
-    if vote == "points":
-        marks = [read_number(each) for each in record.get("points", "").split(",") if each.strip()]
+    if vote == "points" or by_points:
+        given = record.get("points", "").split(",")
+        marks = [read_number(each) for each in given if each.strip() not in ("", NO_POINTS)]
         if len(marks) != len(keys) or min(marks, default=0) < 0:
             raise FileError("Each project of this vote needs its points, of 0 or more.")
+    if by_points:
+        marks = [-points for points in marks]
     pile.add([pile.options[key] for key in keys], marks)
 
 
@@ -136,8 +149,11 @@ def write(election: Election) -> Iterator[bytes]:
         (project, _write_amount(costs[key]), tidy(question.labels.get(key, key)))
         for project, key in zip(ids, profile.options, strict=True)
     ]
-    votes = (vote for ballot in ballots_of(profile) for vote in repeat(_write_vote(ballot, ids), ballot.count))
-    columns = ("voter_id", "vote", "points") if profile.shape == "points" else ("voter_id", "vote")
+    ballots = ballots_of(profile)
+    if _has_tied_ranks(question, vote_type):
+        ballots = (_with_points(ballot, question.settings.get("max_ranks") or len(ids)) for ballot in ballots)
+    votes = (vote for ballot in ballots for vote in repeat(_write_vote(ballot, ids), ballot.count))
+    columns = ("voter_id", "vote", "points") if vote_type == "scoring" else ("voter_id", "vote")
     rows = chain(
         [("META",), ("key", "value"), *_meta(question, vote_type).items()],
         [("PROJECTS",), ("project_id", "cost", "name"), *projects, ("VOTES",), columns],
@@ -154,13 +170,23 @@ def _vote_type(question: Question) -> str:
     vote = question.settings.get("vote")
     if profile.tiers.max(initial=0) == 0 and (vote == "approval" or not strict):
         return "approval"
-    if not strict:
-        raise FileError("Pabulib cannot hold rankings with ties. CSV and xlsx can.")
-    return "ordinal"
+    return "ordinal" if strict else "scoring"
+
+
+def _has_tied_ranks(question: Question, vote_type: str) -> bool:
+    return vote_type == "scoring" and question.profile.shape == "ranking"
+
+
+def _with_points(ballot: Ballot, most: int) -> Ballot:
+    """As the funding rules count it: the points for a first choice, less the number of projects ranked higher."""
+    points: dict[int, float] = {}
+    for tier in ballot.tiers:
+        points |= dict.fromkeys(tier, most - len(points))
+    return ballot._replace(values=points)
 
 
 def _meta(question: Question, vote_type: str) -> dict[str, Any]:
-    settings, profile = question.settings, question.profile
+    settings, profile, tied = question.settings, question.profile, _has_tied_ranks(question, vote_type)
     meta = {
         "description": tidy(question.title),
         **dict.fromkeys(("country", "unit", "instance", "rule"), "unknown"),
@@ -168,9 +194,10 @@ def _meta(question: Question, vote_type: str) -> dict[str, Any]:
         "num_votes": profile.ballots,
         "budget": _write_amount(settings["budget"]),
         "vote_type": vote_type,
-        "max_length": settings.get("max_ranks") if vote_type == "ordinal" else None,
+        "max_length": settings.get("max_ranks") if vote_type == "ordinal" or tied else None,
         "currency": settings.get("currency"),
         "unranked": profile.unranked,
+        **(POINTS_FROM_RANKS if tied else {}),
     }
     return {key: value for key, value in meta.items() if value not in (None, "")}
 
@@ -182,7 +209,7 @@ def _write_amount(amount: Any) -> str:
 
 def _write_vote(ballot: Ballot, ids: Sequence[str]) -> tuple[str, str]:
     chosen = ",".join(ids[item] for tier in ballot.tiers for item in tier)
-    return chosen, ",".join(map(write_number, (ballot.values or {}).values()))
+    return chosen, ",".join(map(write_number, (ballot.values or {}).values())) or NO_POINTS
 
 
 def _cell(value: Any) -> str:

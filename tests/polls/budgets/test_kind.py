@@ -19,6 +19,7 @@ from rankwell.cli import main
 from tests.fixtures.budgets import APPROVALS, PROJECTS, budget_poll, counted, dinner_poll, project_poll, with_ballots
 from tests.fixtures.elections import finish, vote_by_codes
 from tests.fixtures.people import api_client, count_everything
+from tests.polls.files.uploads import ballots_in
 from tests.support import DATA, DINNER, DINNER_OPTIONS, EXPECTED, needs_data
 
 CAPPED = [{"label": name, "cap": "400.00" if name == "fried chicken" else None} for name in DINNER_OPTIONS]
@@ -179,6 +180,17 @@ def test_a_project_vote_goes_to_pabutools_and_back(api, organisation, answer, ba
     assert {key: points / after["C"] for key, points in after.items()} == {
         key: points / before["C"] for key, points in before.items()
     }
+
+
+def test_tied_ranks_go_to_pabutools_as_their_points_and_come_back_as_ranks(api, organisation):
+    poll = budget_poll(organisation, PROJECTS, {"budget": "100"})
+    for ranking in ([["A", "B"]], [["C"], ["A"]], [["B", "C"], ["D"]], []):
+        cast_ballot(poll, {"answers": [{"ranking": ranking}]}, None)
+    file = api.get(f"/api/v1/polls/{poll.pk}/exports/pabulib/").getvalue()
+    instance, profile = parse_pabulib_from_string(file.decode())
+    points = {project.name: profile.total_score(project) for project in instance}
+    assert points == counted(poll)["greedy"]["scores"] == {"A": 7, "B": 8, "C": 8, "D": 2}
+    assert ballots_in(imported(organisation, file)) == ballots_in(poll)
 
 
 def test_pabutools_funds_the_same_projects_from_the_export(api, organisation):

@@ -102,7 +102,8 @@ def test_round_trip(format, data):
 def test_pabulib_round_trip(data, vote, labels):
     rows = []
     for order in data.draw(st.lists(st.lists(st.integers(0, 2), unique=True), max_size=4)):
-        tiers = [order] if vote == "approval" else [[item] for item in order]
+        tied = len(order) if vote == "approval" else data.draw(st.integers(1, 2)) if len(order) == 3 else 1
+        tiers = [order[:tied], *([item] for item in order[tied:])] if order else []
         rows.append(Ballot(values={item: item + 0.5 for item in order}) if vote == "points" else Ballot(tiers, count=2))
     settings = {
         "budget": "10.5",
@@ -163,7 +164,6 @@ def test_pabutools_finds_the_same_votes(tmp_path, cast, expected):
         (single(Profile.from_ballots([Ballot(values={0: 1})], "AB", shape="points")), "blt", "points"),
         (single(Profile.from_ballots([Ballot([[0]], shown=[0, 1])], "ABC")), "txt", "shown only some"),
         (single(dinner()), "pabulib", "needs a budget"),
-        (single(profile("A=B>C"), budget="1", costs=dict.fromkeys("ABC", "1")), "pabulib", "ties"),
         (single(profile('A]" > B')), "abif", "cannot hold the name"),
         (single(profile("A" * 40_000)), "xlsx", "too long"),
         (single(dinner()), "ods", "cannot be written"),
