@@ -60,7 +60,7 @@ def discard_import(job: Import) -> None:
     error = {"code": "discarded", "detail": _("The import was stopped."), "line": None, "status": 409}
     unfinished = Import.objects.filter(pk=job.pk).exclude(state=Phase.DONE)
     if not unfinished.update(state=Phase.FAILED, error=error, lease="", leased_until=None):
-        raise Conflict("imported", _("This file’s ballots already count, so they cannot be taken back."))
+        raise Conflict("imported", _("This file has been imported, so it cannot be taken back."))
     job.refresh_from_db(fields=["batch"])
     storage.drop_job(job)
 

@@ -30,4 +30,4 @@ def require_size(size: int) -> None:
 
 
 def closed() -> Conflict:
-    return Conflict("closed", _("This poll has closed, so it takes no more ballots."))
+    return Conflict("closed", _("This poll has closed, so nothing more can be imported."))

@@ -86,7 +86,7 @@ class Attempt:
         self._report(reading=reading.preview())
         plan = plan_import(poll, reading.election, job)
         self._report(reading=job.reading | plan.summary())
-        self._require_new(poll)
+        self._require_new(poll, plan)
         if plan.kind.take_import and (job.preview or not job.poll_id):
             self._rehearse(poll, plan)
         if job.preview:
@@ -117,11 +117,13 @@ class Attempt:
             require_importable(poll)
             if poll.box.rebuilt_at != planned_at:
                 raise StartAgain
-            self._require_new(poll)
+            self._require_new(poll, plan)
             ballots = self._take(poll, plan, batch)
             if not self.lease.finish(state=Phase.DONE, progress=1, ballots=ballots, changed_at=timezone.now()):
                 raise StartAgain
             message = _("Imported %(ballots)s ballots from “%(name)s” into “%(title)s”.")
+            if not plan.kind.has_voters:
+                message = _("Imported %(ballots)s results from “%(name)s” into “%(title)s”.")
             facts = {"ballots": f"{ballots:,}", "name": job.name, "title": poll.title}
             log_action(poll.organisation_id, job.user, "imported", message % facts, poll.pk)
             if job.wishes.get("close") and ballots:
@@ -151,8 +153,12 @@ class Attempt:
         plan.kind.on_import(poll, plan.election)
         return plan.ballots
 
-    def _require_new(self, poll: Poll) -> None:
-        if not self.job.again:
+    def _require_new(self, poll: Poll, plan: Plan) -> None:
+        if self.job.again:
+            return
+        if plan.kind.refuse_repeat:
+            plan.kind.refuse_repeat(poll, plan.election)
+        else:
             require_new_file(poll, self.job.sha256)
 
     def _report(self, **changes: Any) -> None:

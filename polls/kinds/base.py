@@ -12,6 +12,7 @@ from tallying.box import Stored
 from tallying.engine import Election
 from tallying.engine.document import Json, default_methods
 from tallying.engine.profile import MAX_OPTIONS_ON_ONE_BALLOT
+from tallying.engine.registry import get_method, method_names
 
 
 class Cast(NamedTuple):
@@ -40,6 +41,8 @@ class Kind:
     take_ballot: Callable[[Poll, str | None, Mapping[str, Any]], Cast] | None = None
     # Replaces the common way to import: (poll, who imports, the file as read). Returns how many ballots it added.
     take_import: Callable[[Poll, User | None, Election], int] | None = None
+    # Replaces the common way to notice a file that was imported before, which is by its bytes.
+    refuse_repeat: Callable[[Poll, Election], None] | None = None
 
     def complete_poll(self, poll: Poll) -> None:
         """Fills in and checks `poll.setup` and whatever else this kind restricts, before the poll is saved."""
@@ -50,6 +53,10 @@ class Kind:
 
     def default_methods(self, question: Question, options: Sequence[Option], settings: Json) -> list[str]:
         return default_methods(question.shape, settings, len(options))
+
+    def may_decide(self, method: str, options: Sequence[Option]) -> bool:
+        """Whether a method that was only listed becomes official, where the question names none."""
+        return method in method_names() and get_method(method).picks != "nothing"
 
     def complete_methods(self, question: Question, options: Sequence[Option]) -> None:
         """Checks the methods that were chosen, and may add methods and settings that go with them."""

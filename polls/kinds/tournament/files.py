@@ -1,7 +1,6 @@
 """A file of matches becomes match rows, which can be corrected like those that were typed."""
 
 from collections import Counter
-from collections.abc import Iterable
 
 from django.utils.translation import gettext as _
 
@@ -13,9 +12,6 @@ from polls.models import Poll
 from polls.models.tournament import Verdict
 from polls.refusals import Conflict, Invalid
 from tallying.engine import Ballot, Election, Question
-
-# Fewer results than this may well recur by chance, as rematches.
-FEWEST_REPEATS = 4
 
 
 def is_match_file(election: Election) -> bool:
@@ -30,12 +26,31 @@ def take_matches(poll: Poll, actor: User | None, election: Election) -> int:
             add_teams(poll, actor, question.profile.options)
             league = League(poll)
         results = _results_in(question, league)
-        _refuse_repeat(poll, results)
         if results:
             enter_matches(poll, actor, results)
         if fixtures := _new_fixtures(question, league):
             enter_matches(poll, actor, fixtures)
     return len(results)
+
+
+def refuse_repeated_matches(poll: Poll, election: Election) -> None:
+    """A season that is sent again, corrected or with its newest results, would count twice.
+
+    Matches have no dates, so a repeat is told from return matches by how much of the shorter list is in the longer.
+    """
+    if not (stored := list(played_in(poll).values_list("first", "second", "result"))):
+        return
+    sent = _results_in(_only_question(election), League(poll))
+    shorter = min(len(stored), len(sent))
+    same_sides = (Counter(match[:2] for match in stored) & Counter(match[:2] for match in sent)).total()
+    same_results = (Counter(stored) & Counter(map(tuple, sent))).total()
+    if sent and (same_sides == shorter or 2 * same_results > shorter):
+        message = _(
+            "The file seems to repeat results that are already here (%s), which would count them twice. Upload only "
+            "the new ones, or remove all matches first to replace them. If they are rematches, add them all the same "
+            "(again=true in the API)."
+        )
+        raise Conflict("duplicate_file", message % f"{same_sides:,}")
 
 
 def _only_question(election: Election) -> Question:
@@ -75,14 +90,3 @@ def _new_fixtures(question: Question, league: League) -> list[Entry]:
         if known[frozenset((first, second))] < 0:
             entries.append(Entry(first, second))
     return entries
-
-
-def _refuse_repeat(poll: Poll, results: Iterable[Entry]) -> None:
-    """A season's file that is sent again, with its newest results, would count every older one twice."""
-    stored = Counter(played_in(poll).values_list("first", "second", "result"))
-    if stored.total() >= FEWEST_REPEATS and stored <= Counter(map(tuple, results)):
-        message = _(
-            "The file repeats all %s results that are already here, which would count them twice. "
-            "Upload only the new ones, or remove all matches first."
-        )
-        raise Conflict("repeated_matches", message % f"{stored.total():,}")

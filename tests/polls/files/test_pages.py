@@ -92,7 +92,7 @@ def test_a_second_import_of_a_file_must_be_asked_for(browser, make_poll):
     send(browser, url, again="")
     assert len(ballots_in(poll)) == 2
     close_poll(poll, None)
-    assert "takes no more ballots" in browser.get(f"/polls/{poll.pk}/import/").text
+    assert "nothing more can be imported" in browser.get(f"/polls/{poll.pk}/import/").text
 
 
 def test_a_waiting_file_says_so_and_its_page_follows(browser, monkeypatch):

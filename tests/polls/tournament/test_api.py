@@ -230,11 +230,33 @@ def test_a_file_goes_in_can_be_corrected_and_comes_out_again(api, format):
 def test_a_later_file_adds_to_the_season_but_never_doubles_it(api):
     poll = empty_draft(api, kind="tournament")
     upload(api, poll, SEASON)
-    assert "repeats all 4 results" in str(upload(api, poll, SEASON.replace("PSV,Ajax,", "PSV,Ajax,PSV")))
+    assert "repeat results that are already here (4)" in str(upload(api, poll, SEASON.replace("PSV,Ajax,", "PSV,Ajax,PSV")))
     assert "“Ajaks” is not one of the teams" in str(upload(api, poll, "home,away,winner\nAjaks,PSV,PSV"))
     assert "weight" in str(upload(api, poll, "home,away,winner,weight\nAjax,PSV,PSV,2"))
     upload(api, poll, "home,away,score\npsv,Ajax,2-0\nTwente,PSV,")
     assert listed(api, poll) == "Ajax>PSV PSV=AZ AZ<Ajax AZ>Twente Twente?PSV PSV>Ajax"
+
+
+@pytest.mark.parametrize(
+    ("stored", "rows"),
+    [
+        ("a>b b>c c>d d>a", "a,b,b b,c,b c,d,c d,a,d"),
+        ("a>b b>c c>d d>a", "a,c,a b,c,b c,d,c d,a,d b,d,b"),
+        ("a>b b>c c>d d>a", "c,d,d d,a,d"),
+        ("a>b", "a,b,b"),
+    ],
+)
+def test_a_corrected_season_is_added_only_on_request(api, league, stored, rows):
+    poll, file = league(stored), "\n".join(["home,away,winner", *rows.split()]).encode()
+
+    def send(**flags):
+        body = {"file": SimpleUploadedFile("season.csv", file), **flags}
+        return api.post(url(poll, "imports/"), body, format="multipart")
+
+    assert (send().json()["code"], listed(api, poll)) == ("duplicate_file", stored)
+    assert (send(again=True).status_code, poll.matches.count()) == (202, len(f"{stored} {rows}".split()))
+    api.delete(url(poll, "matches/"))
+    assert (send().status_code, poll.matches.count()) == (202, len(rows.split()))
 
 
 @needs_data
@@ -251,3 +273,5 @@ def test_half_an_ipl_season_gives_the_top_four_and_a_forecast(api):
     assert set(list(counted["markov"]["scores"])[:4]) == set(final[:4])
     assert counted["win-loss"]["records"]["Mumbai Indians"] == {"played": 7, "won": 5, "drawn": 0, "lost": 2}
     assert [sum(chances) for chances in counted["plackett-luce"]["forecast"].values()] == pytest.approx([1] * 8)
+    upload(api, poll, "\n".join([header, *rows[28:]]))
+    assert results(api, poll)["win-loss"]["records"]["Mumbai Indians"]["played"] == 14
