@@ -142,7 +142,8 @@ def _build(poll: Poll, position: int, description: Mapping[str, Any], pictures: 
 
     chosen = list(description.get("methods") or ())
     usual = kind.default_methods(question, options, count_settings(poll, question, options))
-    official = description.get("official") or (usual[0] if usual[0] in chosen or not chosen else chosen[0])
+    deciding = [name for name in chosen if kind.may_decide(name, options)]
+    official = description.get("official") or (usual[0] if usual[0] in chosen or not deciding else deciding[0])
     question.methods = list(dict.fromkeys([official, *(chosen or usual), *kind.needed_methods]))
     kind.complete_methods(question, options)
     check_methods(poll, question, options)

@@ -20,7 +20,7 @@ from tallying.box import Stored
 
 
 class AnswerSerializer(serializers.Serializer):
-    """One of the three, as the question asks. An empty one abstains."""
+    """One of the three, as the question asks. An empty list or object there abstains."""
 
     ranking = serializers.ListField(
         child=serializers.ListField(child=serializers.CharField()),

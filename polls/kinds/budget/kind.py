@@ -29,6 +29,9 @@ class Budget(Kind):
             raise Invalid("invalid_question", gettext("A budget vote has no seats: the money decides how many win."))
         check_terms(question.budget, options, poll.currency)
 
+    def may_decide(self, method: str, options: Sequence[Option]) -> bool:
+        return method in rules_for(options)
+
     def complete_methods(self, question: Question, options: Sequence[Option]) -> None:
         rules = rules_for(options)
         if question.official not in rules:

@@ -110,3 +110,15 @@ def test_the_list_costs_the_same_for_any_number_of_polls(make_poll, owner, djang
         make_poll()
         with django_assert_num_queries(3):
             client.get(POLLS)
+
+
+@pytest.mark.parametrize(
+    ("kind", "question", "official"),
+    [
+        ("ranked", {"methods": ["model-comparison"]}, "markov"),
+        ("ranked", {"methods": ["model-comparison", "irv"]}, "irv"),
+        ("budget", {"methods": ["plackett-luce"], "budget": "10.00"}, "markov"),
+    ],
+)
+def test_a_listed_method_is_official_only_if_it_can_decide(make_poll, kind, question, official):
+    assert make_poll(kind=kind, question=question).questions.get().official == official
