@@ -14,6 +14,7 @@ from polls.refusals import Conflict, Invalid
 from tallying.box import lock_box
 from tallying.engine.registry import get_method
 from tallying.models import State
+from tallying.report.translation import translated_method
 
 
 @transaction.atomic
@@ -44,7 +45,7 @@ def _change(poll: Poll, question: Question, names: Sequence[str]) -> bool:
     for name in set(methods) - set(question.methods):
         if get_method(name).reads == "election":
             message = _("%s reads who gave each answer, so it cannot be added later.")
-            raise Invalid("invalid_method", message % get_method(name).title)
+            raise Invalid("invalid_method", message % translated_method(name).title)
     used = {setting.name for name in methods for setting in get_method(name).settings}
     question.methods = methods
     question.settings = {name: value for name, value in question.settings.items() if name in used}

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from polls.models.record import Record
 from tallying.engine.document import Json
 from tallying.engine.lot import FIRST_PLACE
-from tallying.engine.registry import get_method
+from tallying.report.translation import translated_method
 from tallying.report.wording import Money
 
 
@@ -31,7 +31,7 @@ def verdicts_of(record: Record) -> list[Verdict]:
 
 
 def _verdict(question: Json, money: Money) -> Verdict:
-    outcome, method = question["results"][question["official"]], get_method(question["official"])
+    outcome, method = question["results"][question["official"]], translated_method(question["official"])
     labels = {key: key for key in question["options"]} | question.get("labels", {})
     paid = {key: amount for key, amount in outcome.get("amounts", {}).items() if amount}
     labels |= {key: f"{labels[key]} ({money(amount)})" for key, amount in paid.items()}

@@ -13,8 +13,8 @@ from polls.refusals import Refusal
 from tallying.engine.decisions import TOP_K
 from tallying.engine.document import Json
 from tallying.engine.planning import DEFAULT_METHODS, MAX_OPTIONS
-from tallying.engine.registry import get_method
 from tallying.report.plans import plan_figure, plan_headline
+from tallying.report.translation import translated_method
 
 # The others take too long to count a thousand simulated polls.
 METHODS = (*DEFAULT_METHODS, "ranked-pairs", "irv", "kemeny")
@@ -48,7 +48,7 @@ class PlanForm(forms.Form):
     methods = forms.MultipleChoiceField(
         label=_("Methods to compare"),
         required=False,
-        choices=lambda: [(name, get_method(name).title) for name in METHODS],
+        choices=lambda: [(name, translated_method(name).title) for name in METHODS],
         initial=DEFAULT_METHODS,
         widget=forms.CheckboxSelectMultiple,
     )

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 
 from tallying.engine.lattice import Lattice
+from tallying.engine.marking import gettext_noop
 from tallying.engine.outcome import Column, Matrix, Outcome, Table, listed, tiers_by_score
 from tallying.engine.profile import MAX_OPTIONS
 from tallying.engine.settings import Setting, whole_number
@@ -44,9 +45,9 @@ def add_decisions(outcome: Outcome, belief: Belief, top_k: int) -> None:
     keys = [key for tier in outcome.ranking for key in tier]
     places = dict(zip(options, belief.places.tolist(), strict=True))
     outcome.details |= {"places": {key: places[key] for key in keys}, "decisions": decisions}
-    caption = "The chance that the option in the row truly holds each place."
+    caption = gettext_noop("The chance that the option in the row truly holds each place.")
     outcome.explanations += [
-        place_matrix("Chance of each place", outcome.details["places"], caption),
+        place_matrix(gettext_noop("Chance of each place"), outcome.details["places"], caption),
         _decision_table(decisions),
         _loss_table(decisions, keys),
     ]
@@ -135,8 +136,18 @@ def _decision_table(decisions: dict[str, Any]) -> Table:
     rows = [
         [aims[name][0], _in_words(name, each), each["expected_loss"], aims[name][1]] for name, each in decisions.items()
     ]
-    columns = [Column("Aim", "text"), Column("Decision", "text"), Column("Expected loss"), Column("Loss", "text")]
-    return Table("What to decide", columns, rows, "The best decision depends on which mistake matters to you.")
+    columns = [
+        Column(gettext_noop("Aim"), "text"),
+        Column(gettext_noop("Decision"), "text"),
+        Column(gettext_noop("Expected loss")),
+        Column(gettext_noop("Loss"), "text"),
+    ]
+    return Table(
+        gettext_noop("What to decide"),
+        columns,
+        rows,
+        gettext_noop("The best decision depends on which mistake matters to you."),
+    )
 
 
 def _in_words(name: str, decided: dict[str, Any]) -> str:
@@ -148,11 +159,11 @@ def _in_words(name: str, decided: dict[str, Any]) -> str:
 
 def _loss_table(decisions: dict[str, Any], keys: list[str]) -> Table:
     columns = {
-        "winner": Column("Not the best", "percent"),
+        "winner": Column(gettext_noop("Not the best"), "percent"),
         "top_k": Column(f"Not in the best {decisions['top_k']['k']}", "percent"),
-        "regret": Column("Expected regret"),
+        "regret": Column(gettext_noop("Expected regret")),
     }
     names = [name for name in columns if name in decisions]
     rows = [[key, *(decisions[name]["candidates"][key] for name in names)] for key in keys]
-    headings = [Column("Option", "option"), *(columns[name] for name in names)]
-    return Table("The risk of choosing each option", headings, rows)
+    headings = [Column(gettext_noop("Option"), "option"), *(columns[name] for name in names)]
+    return Table(gettext_noop("The risk of choosing each option"), headings, rows)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy.special import betaln, ndtr, ndtri
 
 from tallying.engine.errors import CountError
+from tallying.engine.marking import gettext_noop
 from tallying.engine.outcome import Column, Outcome, Table, listed
 
 Vector = NDArray[np.float64]
@@ -24,8 +25,11 @@ def add_prediction(outcome: Outcome, options: Sequence[str], first: Vector, abov
     firsts = dict(zip(options, first.tolist(), strict=True))
     outcome.details["prediction"] = {"first": firsts, "above": by_pair(options, above)}
     rows = [[key, firsts[key]] for tier in outcome.ranking for key in tier]
-    columns = [Column("Option", "option"), Column("Chance of being ranked first", "percent")]
-    outcome.explanations.append(Table("The next ballot", columns, rows))
+    columns = [
+        Column(gettext_noop("Option"), "option"),
+        Column(gettext_noop("Chance of being ranked first"), "percent"),
+    ]
+    outcome.explanations.append(Table(gettext_noop("The next ballot"), columns, rows))
 
 
 def by_pair(options: Sequence[str], matrix: Vector) -> dict[str, dict[str, float]]:

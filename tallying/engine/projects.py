@@ -11,6 +11,7 @@ from scipy import sparse
 from tallying.engine.currency import BUDGET, DECIMALS, amount, budget_in_minor_units, each_in_minor_units
 from tallying.engine.errors import CountError
 from tallying.engine.lot import Lot
+from tallying.engine.marking import gettext_noop
 from tallying.engine.outcome import Column, Note, Outcome, Table, listed, tiers_by_score
 from tallying.engine.profile import MAX_OPTIONS, Profile
 from tallying.engine.settings import Setting, by_option, whole_number
@@ -99,10 +100,15 @@ class Projects:
             "voters_served": float(self.votes[served].sum() / asked) if asked else 0.0,
         }
         if misses:
-            money = [Column("Cost", "money"), Column("Money within reach", "money")]
-            columns = [Column("Project", "option"), Column("Points"), *money, Column("Why", "text")]
+            money = [Column(gettext_noop("Cost"), "money"), Column(gettext_noop("Money within reach"), "money")]
+            columns = [
+                Column(gettext_noop("Project"), "option"),
+                Column(gettext_noop("Points")),
+                *money,
+                Column(gettext_noop("Why"), "text"),
+            ]
             rows = [(key, outcome.scores[key], self.costs[index_of[key]], *miss) for key, miss in misses.items()]
-            outcome.explanations.append(Table("Projects that missed out", columns, rows))
+            outcome.explanations.append(Table(gettext_noop("Projects that missed out"), columns, rows))
         if not funded:
             outcome.notes.append(Note("nothing-funded", "No project that has support could be paid for."))
         return outcome

@@ -11,6 +11,7 @@ from tallying.engine import methods
 from tallying.engine.ballot import Shape
 from tallying.engine.errors import CountError
 from tallying.engine.lot import Lot
+from tallying.engine.marking import gettext_noop
 from tallying.engine.outcome import Outcome
 from tallying.engine.profile import MAX_OPTIONS, MAX_OPTIONS_ON_ONE_BALLOT
 from tallying.engine.settings import Setting, read_settings
@@ -49,7 +50,7 @@ class Method:
     max_options: int = MAX_OPTIONS_ON_ONE_BALLOT
     settings: tuple[Setting, ...] = ()
     axioms: frozenset[str] = frozenset()  # the contract suite holds the method to these
-    score_title: str = "Score"
+    score_title: str = gettext_noop("Score")
     score_style: Literal["number", "percent"] = "number"
     # "winner": one office; "set": several winners by design; "nothing": an analysis, which cannot be official.
     picks: Literal["winner", "set", "nothing"] = "winner"

@@ -8,9 +8,11 @@ from tallying.report.flow import flow_figure
 from tallying.report.grids import matrix_figure
 from tallying.report.reading import Counted, Reading
 from tallying.report.rounds import rounds_figure
+from tallying.report.translation import translated_block
 
 
 def block_figure(reading: Reading, counted: Counted, block: Json) -> Figure:
+    block = translated_block(block)
     match block["type"]:
         case "matrix":
             return matrix_figure(reading, block, counted.order)

@@ -7,6 +7,7 @@ from django.utils.translation import ngettext
 
 from tallying.engine.lot import FIRST_PLACE
 from tallying.engine.outlook import FEWEST_BALLOTS
+from tallying.engine.registry import get_method
 from tallying.report.certainty import Certainty, certainty_of, too_few
 from tallying.report.reading import Counted, Reading
 from tallying.report.scores import score_writer
@@ -70,7 +71,7 @@ def _margin(reading: Reading, official: Counted) -> list[str]:
         return [_("It is the only option.")]
     values = {"rival": reading.words.names(rivals), "measure": official.method.score_title}
     # A method that gives only an order scores by the number of options below, which is no measure of a lead.
-    if official.method.score_title.startswith("Options") and "pairwise" in reading.question:
+    if get_method(official.method.name).score_title.startswith("Options") and "pairwise" in reading.question:
         won, lost = reading.preferring(leader, rivals[0]), reading.preferring(rivals[0], leader)
         values |= {"rival": reading.words.name(rivals[0]), "won": number(won), "lost": number(lost)}
         return [_("Head to head with %(rival)s, which comes next, the votes are %(won)s to %(lost)s.") % values]

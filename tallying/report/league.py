@@ -7,13 +7,13 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from tallying.engine.match_terms import in_match_terms
-from tallying.engine.registry import get_method
 from tallying.report.agreement import SURPRISES
 from tallying.report.certainty import meaning
 from tallying.report.figure import Figure, Sheet, cut_line
 from tallying.report.headline import NOTES_IN_HEADLINE, Headline, headline_of
 from tallying.report.question import QuestionReport, Section
 from tallying.report.reading import Counted, Reading
+from tallying.report.translation import translated_method
 from tallying.report.wording import chance, number, percent
 
 STRENGTHS, MARKOV, RECORDS = "plackett-luce", "markov", "win-loss"
@@ -187,5 +187,7 @@ class LeagueReport(QuestionReport):
             return []
         sections = [self._method(each) for name, each in reading.counted.items() if name != STRENGTHS]
         for name, error in reading.errors.items():
-            sections.append(Section(name, get_method(name).title, _("Could not count"), [reading.words.prose(error)]))
-        return sections + [Section(name, get_method(name).title, _("Counting…")) for name in reading.pending]
+            sections.append(
+                Section(name, translated_method(name).title, _("Could not count"), [reading.words.prose(error)])
+            )
+        return sections + [Section(name, translated_method(name).title, _("Counting…")) for name in reading.pending]

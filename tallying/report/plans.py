@@ -5,11 +5,11 @@ from django.utils.translation import ngettext
 
 from tallying.engine.document import Json
 from tallying.engine.planning import jury_size
-from tallying.engine.registry import get_method
 from tallying.report.figure import Figure, Sheet
 from tallying.report.grids import heat_grid
 from tallying.report.headline import Headline
 from tallying.report.strips import Row, Strips, bar, column_headings
+from tallying.report.translation import translated_method
 from tallying.report.wording import number, percent
 
 USUAL_CONFIDENCES = (0.8, 0.9, 0.95, 0.99)
@@ -24,7 +24,7 @@ def plan_headline(plan: Json) -> Headline:
     aim = {
         "loss": plan["loss_title"],
         "risk": _exactly(1 - plan["confidence"]),
-        "method": get_method(next(iter(plan["methods"]))).title,
+        "method": translated_method(next(iter(plan["methods"]))).title,
     }
     if voters is None:
         fact = _("%(loss)s: under %(method)s, no simulated size shows it to be %(risk)s or less.") % aim
@@ -49,7 +49,7 @@ def _juries(plan: Json) -> Figure:
 
 
 def _risks(plan: Json) -> Figure:
-    titles, sizes = [get_method(name).title for name in plan["methods"]], list(map(number, plan["sizes"]))
+    titles, sizes = [translated_method(name).title for name in plan["methods"]], list(map(number, plan["sizes"]))
     results, lines = list(plan["methods"].values()), []
     for title, result in zip(titles, results, strict=True):
         risks = [

@@ -7,7 +7,6 @@ from functools import cached_property, partial
 from django.utils.translation import gettext as _
 
 from tallying.engine.models.comparison import MODELS
-from tallying.engine.registry import get_method
 from tallying.report.agreement import SURPRISES, agree, agreement_figure, agreement_sentences, rivals_of, surprises
 from tallying.report.blocks import block_figure, lot_figure
 from tallying.report.certainty import meaning
@@ -16,6 +15,7 @@ from tallying.report.grids import head_to_head, places_given
 from tallying.report.headline import NOTES_IN_HEADLINE, Headline, headline_of
 from tallying.report.reading import Counted, Reading
 from tallying.report.scores import score_figure
+from tallying.report.translation import translated_method
 
 Drawers = dict[str, Callable[[], Figure]]
 COMPARISON = "model-comparison"
@@ -71,9 +71,13 @@ class QuestionReport:
         shown = (self._estimate, reading.counted.get(COMPARISON))
         sections = {name: self._method(each) for name, each in reading.counted.items() if each not in shown}
         for name, error in reading.errors.items():
-            sections[name] = Section(name, get_method(name).title, _("Could not count"), [reading.words.prose(error)])
+            sections[name] = Section(
+                name, translated_method(name).title, _("Could not count"), [reading.words.prose(error)]
+            )
         for name in reading.pending:
-            sections[name] = Section(name, get_method(name).title, _("Counting…"), [get_method(name).summary])
+            sections[name] = Section(
+                name, translated_method(name).title, _("Counting…"), [translated_method(name).summary]
+            )
         return [sections[name] for name in sorted(sections) if name != reading.question["official"]]
 
     @property
@@ -131,7 +135,7 @@ class QuestionReport:
         if not (compared := self.reading.counted.get(COMPARISON)):
             return None
         best = compared.result.get("best_model")
-        gist = MODELS[best].title if best else _("Cannot tell")
+        gist = _(MODELS[best].title) if best else _("Cannot tell")
         title = _("Which model fits these voters?")
         return Section("fit", title, gist, self._notes(compared), self._explanations(compared))
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tallying.engine.document import Json
-from tallying.engine.registry import Method, get_method
+from tallying.engine.registry import Method
+from tallying.report.translation import translated_method
 from tallying.report.wording import Money, Wording
 
 
@@ -60,7 +61,9 @@ class Reading:
         self.pending: list[str] = question.get("pending", [])
         results = question["results"]
         self.errors = {name: result["error"] for name, result in results.items() if "error" in result}
-        self.counted = {name: Counted(get_method(name), results[name]) for name in results if name not in self.errors}
+        self.counted = {
+            name: Counted(translated_method(name), results[name]) for name in results if name not in self.errors
+        }
         self.official = self.counted.get(question["official"])
 
     @cached_property

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from polls.kinds.budget.terms import funds_projects
 from polls.models import Option, Poll, Question
 from tallying.engine.document import Json
-from tallying.engine.registry import get_method
+from tallying.report.translation import translated_method
 from tallying.report.wording import Money, Wording
 
 
@@ -14,7 +14,7 @@ class Outline:
         self.question, self._money, self._amounts = question, money, amounts
         self.options = [option for option in question.options.all() if not option.withdrawn]
         self.funds_projects = funds_projects(self.options)
-        self.rule = get_method(question.official)
+        self.rule = translated_method(question.official)
         self._budget = question.budget or 0
 
     @property

@@ -11,7 +11,8 @@ from polls.models import Poll
 from polls.pages.widgets import Sheet
 from polls.refusals import Invalid
 from tallying.engine.document import Json
-from tallying.engine.registry import Method, get_method
+from tallying.engine.registry import Method
+from tallying.report.translation import translated_method
 
 
 class Paper:
@@ -30,7 +31,7 @@ class Paper:
 
     @property
     def official_methods(self) -> list[Method]:
-        return [get_method(name) for name in dict.fromkeys(sheet.question.official for sheet in self.sheets)]
+        return [translated_method(name) for name in dict.fromkeys(sheet.question.official for sheet in self.sheets)]
 
     def answers(self) -> list[Json]:
         """Raises Invalid once every faulty question has its own `error`."""

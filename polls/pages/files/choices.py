@@ -11,9 +11,9 @@ from django.utils.translation import gettext_lazy as _
 from polls.models.imports import Import
 from tallying.engine.document import Json
 from tallying.engine.profile import MAX_OPTIONS_ON_ONE_BALLOT
-from tallying.engine.registry import get_method
 from tallying.engine.settings import Setting
 from tallying.formats import reader_settings
+from tallying.report.translation import translated_method
 
 LABELS = {
     "best": _("Which end is best"),
@@ -55,7 +55,9 @@ class WishesForm(forms.Form):
         first = reading["questions"][0] if reading.get("question_count") == 1 else {}
         usual = {"title": (first.get("title") or PurePath(job.name).stem)[:300]}
         super().__init__(data, initial=usual | job.wishes | {"more": job.wishes.get("close") is False})
-        offered = sorted(((name, get_method(name).title) for name in reading.get("methods", ())), key=lambda m: m[1])
+        offered = sorted(
+            ((name, translated_method(name).title) for name in reading.get("methods", ())), key=lambda m: m[1]
+        )
         self.fields["official"].choices = [("", _("The usual one")), *offered]  # type: ignore[attr-defined]
         self.fields["methods"].choices = offered  # type: ignore[attr-defined]
         self.fields["seats"].widget.attrs["placeholder"] = first.get("settings", {}).get("seats", 1)

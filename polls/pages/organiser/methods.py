@@ -13,6 +13,7 @@ from polls.questions import DERIVED_SETTINGS
 from tallying.engine import CountError
 from tallying.engine.registry import Method, all_methods
 from tallying.engine.settings import Setting
+from tallying.report.translation import translated_method
 
 
 @cache
@@ -23,7 +24,8 @@ def offered_methods() -> list[Method]:
 
 
 def described(method: Method) -> str:
-    return format_html('<span>{} <span class="helptext">{}</span></span>', method.title, method.summary)
+    worded = translated_method(method.name)
+    return format_html('<span>{} <span class="helptext">{}</span></span>', worded.title, worded.summary)
 
 
 def setting_fields() -> dict[str, forms.Field]:
@@ -43,7 +45,7 @@ def as_text(value: Any) -> str:
 
 
 def _field(setting: Setting, methods: list[Method]) -> forms.Field:
-    titles = ", ".join(method.title for method in methods)
+    titles = ", ".join(translated_method(method.name).title for method in methods)
     options: dict[str, Any] = {
         "label": capfirst(setting.name.replace("_", " ")),
         "help_text": _("%(help)s For: %(methods)s.") % {"help": setting.help, "methods": titles},

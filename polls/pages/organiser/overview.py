@@ -22,8 +22,8 @@ from polls.pages.ballot.paper import Paper
 from polls.receipts import new_receipt
 from polls.refusals import Conflict, Invalid
 from polls.roll.voters import turnout
-from tallying.engine.registry import get_method
 from tallying.models import MIN_SECRET_BALLOTS
+from tallying.report.translation import translated_method
 
 
 @login_required
@@ -69,7 +69,7 @@ def _outline(poll: Poll) -> list[dict[str, Any]]:
         {
             "title": question.title,
             "labels": [option.label for option in question.options.all() if not option.withdrawn],
-            "method": get_method(question.official).title,
+            "method": translated_method(question.official).title,
             "seats": question.seats,
         }
         for question in poll.questions.prefetch_related("options")

@@ -16,6 +16,7 @@ from polls.pictures import store_picture
 from polls.refusals import Refusal
 from tallying.engine.document import Json, default_methods
 from tallying.engine.registry import get_method, method_names
+from tallying.report.translation import translated_method
 
 SETTING = "setting_"
 RULES = ("answer", "points", "allow_ties", "allow_abstain", "min_ranks", "max_ranks", "unranked", "seats")
@@ -166,7 +167,9 @@ class QuestionForm(forms.Form):
         # A question made through the API may have methods that are not offered here.
         own = [get_method(name) for name in self["methods"].value() or () if name in method_names()]
         methods = list({method.name: method for method in [*offered_methods(), *own]}.values())
-        deciding = [(method.name, method.title) for method in methods if method.picks != "nothing"]
+        deciding = [
+            (method.name, translated_method(method.name).title) for method in methods if method.picks != "nothing"
+        ]
         fields["official"].choices = [("", gettext("As usual")), *deciding]
         fields["methods"].choices = [(method.name, described(method)) for method in methods]
         fields |= {SETTING + name: field for name, field in setting_fields().items()}

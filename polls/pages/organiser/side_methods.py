@@ -18,7 +18,8 @@ from polls.pages.organiser.methods import described
 from polls.refusals import Conflict, Invalid
 from polls.side_methods import choose_side_methods
 from tallying.engine import CountError
-from tallying.engine.registry import Method, all_methods, get_method
+from tallying.engine.registry import Method, all_methods
+from tallying.report.translation import translated_method
 
 
 class SideMethodsForm(forms.Form):
@@ -27,7 +28,7 @@ class SideMethodsForm(forms.Form):
         for question in poll.questions.prefetch_related("options"):
             self.fields[str(question.position)] = forms.MultipleChoiceField(
                 label=question.title or poll.title,
-                help_text=_("The official method: %s.") % get_method(question.official).title,
+                help_text=_("The official method: %s.") % translated_method(question.official).title,
                 choices=[(method.name, described(method)) for method in _possible(poll, question)],
                 initial=question.methods,
                 required=False,

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import stdtrit
 
+from tallying.engine.marking import gettext_noop
 from tallying.engine.outcome import Column, Note, Outcome, Table
 from tallying.engine.profile import MAX_OPTIONS, UNRANKED, Profile
 from tallying.engine.registry import Context, Method
@@ -65,10 +66,15 @@ def run(profile: Profile, context: Context, prior_strength: float | None, prior_
         outcome.intervals = {key: (min(low, scores[key]), max(high, scores[key])) for key, low, high in ranges}
     else:
         outcome.notes.append(Note("no-spread", "Every rating is the same, so there is nothing to base a range on."))
-    columns = [Column("Option", "option"), Column("Bayesian average"), Column("Mean"), Column("Ratings")]
+    columns = [
+        Column(gettext_noop("Option"), "option"),
+        Column(gettext_noop("Bayesian average")),
+        Column(gettext_noop("Mean")),
+        Column(gettext_noop("Ratings")),
+    ]
     rows = [(key, score, means[key], counts[key]) for key, score in outcome.scores.items()]
     caption = f"Each average counts {strength:.3g} extra ratings of {centre:.3g}, so a few ratings cannot carry it far."
-    outcome.explanations.append(Table("Ratings", columns, rows, caption))
+    outcome.explanations.append(Table(gettext_noop("Ratings"), columns, rows, caption))
     return outcome
 
 
@@ -82,8 +88,8 @@ def _intervals(ratings: Ratings, centre: float, strength: float) -> list[list[fl
 
 METHOD = Method(
     name="bayesian-average",
-    title="Bayesian average",
-    summary="Averages each option's ratings, drawn toward the overall mean until it has enough of them.",
+    title=gettext_noop("Bayesian average"),
+    summary=gettext_noop("Averages each option's ratings, drawn toward the overall mean until it has enough of them."),
     run=run,
     shapes=("ratings",),
     max_options=MAX_OPTIONS,
@@ -97,5 +103,5 @@ METHOD = Method(
             parse=number(-1e9, 1e9),
         ),
     ),
-    score_title="Average",
+    score_title=gettext_noop("Average"),
 )

@@ -1,5 +1,6 @@
 """A point for each option placed below, and half a point for each that is tied or not compared."""
 
+from tallying.engine.marking import gettext_noop
 from tallying.engine.outcome import Outcome
 from tallying.engine.profile import MAX_OPTIONS
 from tallying.engine.registry import Context, Method
@@ -15,12 +16,14 @@ def run(totals: Totals, context: Context) -> Outcome:
 
 METHOD = Method(
     name="borda",
-    title="Borda count",
-    summary="Gives an option a point for every option that a voter puts below it, which rewards consensus.",
+    title=gettext_noop("Borda count"),
+    summary=gettext_noop(
+        "Gives an option a point for every option that a voter puts below it, which rewards consensus."
+    ),
     run=run,
     reads="totals",
     quick=True,
     max_options=MAX_OPTIONS,
     axioms=frozenset({"unanimity", "monotonicity"}),
-    score_title="Points",
+    score_title=gettext_noop("Points"),
 )

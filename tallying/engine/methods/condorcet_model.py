@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from tallying.engine.decisions import TOP_K
+from tallying.engine.marking import gettext_noop
 from tallying.engine.models import verdicts
 from tallying.engine.models.dispersion import DISPERSION, ESTIMATE, effective_ballots, evidence_wins
 from tallying.engine.outcome import Matrix, Note, Outcome
@@ -32,18 +33,22 @@ def run(profile: Profile, context: Context, *, estimate: str, dispersion: float 
     outcome.details |= {"dispersion": belief.dispersion, "p_no_best": no_best}
     if no_best >= WORTH_NOTING:
         outcome.notes.append(Note("no-best", f"The chance that no option truly beats all the others is {no_best:.0%}."))
-    caption = "The chance that the option in the row truly beats the option in the column."
-    outcome.explanations.insert(0, Matrix("Verdicts", options, belief.above, style="percent", caption=caption))
+    caption = gettext_noop("The chance that the option in the row truly beats the option in the column.")
+    outcome.explanations.insert(
+        0, Matrix(gettext_noop("Verdicts"), options, belief.above, style="percent", caption=caption)
+    )
     return outcome
 
 
 METHOD = Method(
     name="condorcet-model",
-    title="Condorcet's model",
-    summary="Judges each pair of options apart, and gives the chance that one truly beats all the others.",
+    title=gettext_noop("Condorcet's model"),
+    summary=gettext_noop(
+        "Judges each pair of options apart, and gives the chance that one truly beats all the others."
+    ),
     run=run,
     max_options=MAX_OPTIONS_IN_GRIDS,
     settings=(ESTIMATE, DISPERSION, TOP_K),
     axioms=frozenset({"unanimity"}),
-    score_title="Options beaten",
+    score_title=gettext_noop("Options beaten"),
 )

@@ -7,6 +7,7 @@ from tallying.engine.crowd.judgments import Judgments
 from tallying.engine.crowd.progress import assess
 from tallying.engine.crowd.report import outcomes, worker_records
 from tallying.engine.election import Election
+from tallying.engine.marking import gettext_noop
 from tallying.engine.profile import MAX_OPTIONS
 from tallying.engine.registry import Context, JointOutcome, Method
 from tallying.engine.settings import Setting, number, whole_number
@@ -32,8 +33,10 @@ def _worker_ids(value: Any) -> tuple[str, ...]:
 
 METHOD = Method(
     name="crowd",
-    title="Crowd consensus",
-    summary="Finds the order that careful workers agree on, and discounts those who answer at random or backwards.",
+    title=gettext_noop("Crowd consensus"),
+    summary=gettext_noop(
+        "Finds the order that careful workers agree on, and discounts those who answer at random or backwards."
+    ),
     run=run,
     reads="election",
     max_options=MAX_OPTIONS,
@@ -43,5 +46,5 @@ METHOD = Method(
         Setting("target", "The expected accuracy at which the job may settle.", 0.8, parse=number(0.5, 0.99)),
         Setting("excluded", "Ids of workers whose judgments are left out, between commas.", (), parse=_worker_ids),
     ),
-    score_title="Strength",
+    score_title=gettext_noop("Strength"),
 )

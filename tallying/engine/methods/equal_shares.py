@@ -12,6 +12,7 @@ import numpy as np
 from tallying.engine.currency import written
 from tallying.engine.exact import whole_votes
 from tallying.engine.lot import Lot
+from tallying.engine.marking import gettext_noop
 from tallying.engine.outcome import Note, Outcome
 from tallying.engine.profile import Profile
 from tallying.engine.projects import SETTINGS, TOLERANCE, Miss, Projects, check
@@ -170,8 +171,10 @@ def _raises(start: int) -> Iterator[int]:
 
 METHOD = Method(
     name="equal-shares",
-    title="Equal shares",
-    summary="Gives each voter an equal part of the budget to spend on projects, so that every group gets its share.",
+    title=gettext_noop("Equal shares"),
+    summary=gettext_noop(
+        "Gives each voter an equal part of the budget to spend on projects, so that every group gets its share."
+    ),
     run=run,
     shapes=("ranking", "points"),
     settings=(
@@ -184,7 +187,7 @@ METHOD = Method(
         ),
     ),
     axioms=frozenset({"unanimity"}),
-    score_title="Points",
+    score_title=gettext_noop("Points"),
     picks="set",
     sees_uncompared=True,
     check=check,

@@ -7,6 +7,7 @@ import numpy as np
 from tallying.engine.chain import layers
 from tallying.engine.counting import undecided
 from tallying.engine.currency import written
+from tallying.engine.marking import gettext_noop
 from tallying.engine.outcome import Note, Outcome
 from tallying.engine.profile import Profile
 from tallying.engine.registry import Context, Method
@@ -47,12 +48,14 @@ def _compare(pot: Pot, fair: Vector, markov: Vector, reason: str) -> list[Note]:
 
 METHOD = Method(
     name="fair-shares",
-    title="Fair shares",
-    summary="Gives each voter an equal part of the sum, which goes to their highest choice that can still use it.",
+    title=gettext_noop("Fair shares"),
+    summary=gettext_noop(
+        "Gives each voter an equal part of the sum, which goes to their highest choice that can still use it."
+    ),
     run=run,
     shapes=("ranking", "points"),
     settings=SETTINGS,
-    score_title="Share of the budget",
+    score_title=gettext_noop("Share of the budget"),
     score_style="percent",
     sees_uncompared=True,
     check=check,

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from tallying.engine.marking import gettext_noop
 from tallying.engine.outcome import Outcome
 from tallying.engine.profile import Profile
 from tallying.engine.projects import SETTINGS, Projects, check
@@ -15,13 +16,15 @@ def run(profile: Profile, context: Context, **settings: Any) -> Outcome:
 
 METHOD = Method(
     name="greedy",
-    title="Most points first",
-    summary="Funds the projects with the most points, skipping any that no longer fit; a majority can take it all.",
+    title=gettext_noop("Most points first"),
+    summary=gettext_noop(
+        "Funds the projects with the most points, skipping any that no longer fit; a majority can take it all."
+    ),
     run=run,
     shapes=("ranking", "points"),
     settings=SETTINGS,
     axioms=frozenset({"unanimity"}),
-    score_title="Points",
+    score_title=gettext_noop("Points"),
     picks="set",
     sees_uncompared=True,
     check=check,

@@ -1,12 +1,13 @@
 """Instant runoff."""
 
 from tallying.engine.lot import FIRST_PLACE
+from tallying.engine.marking import gettext_noop
 from tallying.engine.outcome import Outcome
 from tallying.engine.profile import Profile
 from tallying.engine.registry import Context, Method
 from tallying.engine.runoff import count_in_stages
 
-CAPTION = (
+CAPTION = gettext_noop(
     "Each ballot counts for its highest choice that is still in. "
     "The last option goes out, until one has more than half of the ballots still in play."
 )
@@ -14,7 +15,7 @@ CAPTION = (
 
 def run(profile: Profile, context: Context) -> Outcome:
     count = count_in_stages(profile, context.lot, seats=1, droop=False)
-    outcome = count.outcome("Rounds", CAPTION)
+    outcome = count.outcome(gettext_noop("Rounds"), CAPTION)
     if others := count.electable.difference(count.elected):
         context.lot.record(FIRST_PLACE, count.elected + context.lot.order(others))
         outcome.winners = [key for key in profile.options if key in count.electable]
@@ -25,10 +26,10 @@ def run(profile: Profile, context: Context) -> Outcome:
 
 METHOD = Method(
     name="irv",
-    title="Instant runoff",
-    summary="Drops the last option round by round, passing its ballots on, until one has a majority.",
+    title=gettext_noop("Instant runoff"),
+    summary=gettext_noop("Drops the last option round by round, passing its ballots on, until one has a majority."),
     run=run,
     shapes=("ranking", "points", "ratings"),
     axioms=frozenset({"majority"}),
-    score_title="Votes in its last round",
+    score_title=gettext_noop("Votes in its last round"),
 )

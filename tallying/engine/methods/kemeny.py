@@ -1,6 +1,7 @@
 """Kemeny's rule: the orders that disagree with the ballots on the fewest pairs."""
 
 from tallying.engine.lattice import MAX_OPTIONS, Lattice
+from tallying.engine.marking import gettext_noop
 from tallying.engine.outcome import Matrix, Note, Outcome
 from tallying.engine.registry import Context, Method
 from tallying.engine.totals import DECIMALS, Totals
@@ -24,18 +25,18 @@ def run(totals: Totals, context: Context) -> Outcome:
         )
         outcome.notes.append(Note("several-optimal-orders", message))
         headings = [str(place + 1) for place in range(len(options))]
-        title = "Places in the best orders"
+        title = gettext_noop("Places in the best orders")
         outcome.explanations.append(Matrix(title, outcome.details["order"], optima.places[order], headings, "percent"))
     return outcome
 
 
 METHOD = Method(
     name="kemeny",
-    title="Kemeny",
-    summary="Finds the order that disagrees with the ballots on the fewest pairs of options.",
+    title=gettext_noop("Kemeny"),
+    summary=gettext_noop("Finds the order that disagrees with the ballots on the fewest pairs of options."),
     run=run,
     reads="totals",
     max_options=MAX_OPTIONS,
     axioms=frozenset({"condorcet", "majority", "unanimity", "monotonicity"}),
-    score_title="Options below",
+    score_title=gettext_noop("Options below"),
 )

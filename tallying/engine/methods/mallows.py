@@ -9,6 +9,7 @@ import numpy as np
 from tallying.engine.decisions import TOP_K
 from tallying.engine.errors import CountError
 from tallying.engine.lattice import MAX_OPTIONS, Floats
+from tallying.engine.marking import gettext_noop
 from tallying.engine.models import mallows
 from tallying.engine.models.dispersion import DISPERSION, ESTIMATE, effective_ballots
 from tallying.engine.outcome import Column, Note, Outcome, Table, listed
@@ -77,8 +78,8 @@ def _show_prior(outcome: Outcome, chances: dict[str, float], *, used: bool) -> N
     message = f"This result does not treat the options alike: its prior favours {listed(favoured)}."
     outcome.notes.append(Note("prior-favours", message))
     outcome.details["prior"] = chances
-    columns = [Column("Option", "option"), Column("Chance of being the best", "percent")]
-    outcome.explanations.insert(0, Table("The prior, before any ballot", columns, list(chances.items())))
+    columns = [Column(gettext_noop("Option"), "option"), Column(gettext_noop("Chance of being the best"), "percent")]
+    outcome.explanations.insert(0, Table(gettext_noop("The prior, before any ballot"), columns, list(chances.items())))
 
 
 def _check(options: Sequence[str], *, prior: Prior, **others: Any) -> None:
@@ -87,8 +88,10 @@ def _check(options: Sequence[str], *, prior: Prior, **others: Any) -> None:
 
 METHOD = Method(
     name="mallows",
-    title="Mallows",
-    summary="Takes the ballots as noisy copies of one true order, and gives the exact chance of every place.",
+    title=gettext_noop("Mallows"),
+    summary=gettext_noop(
+        "Takes the ballots as noisy copies of one true order, and gives the exact chance of every place."
+    ),
     run=run,
     max_options=MAX_OPTIONS,
     settings=(
@@ -102,6 +105,6 @@ METHOD = Method(
         TOP_K,
     ),
     axioms=frozenset({"unanimity"}),
-    score_title="Options below",
+    score_title=gettext_noop("Options below"),
     check=_check,
 )

@@ -6,6 +6,7 @@ import numpy as np
 
 from tallying.engine.chain import Layer, layers, separate_groups, transition_matrix
 from tallying.engine.counting import undecided
+from tallying.engine.marking import gettext_noop
 from tallying.engine.outcome import Graph, Matrix, Note, Outcome, listed
 from tallying.engine.profile import MAX_OPTIONS
 from tallying.engine.registry import Context, Method
@@ -13,11 +14,20 @@ from tallying.engine.sharing import SETTINGS, Pot, check_if_asked
 from tallying.engine.totals import MAX_OPTIONS_IN_GRIDS, Totals
 
 MAX_OPTIONS_IN_GRAPH = 12
-STEPS = {
-    "points": "Pick a voter at random, and move to an option in proportion to the points that they gave it.",
-    "pairs": "Start at any option and pick a match at random. If the option lost that match, move to its winner.",
+ACCOUNTS = {
+    "points": gettext_noop(
+        "Pick a voter at random, and move to an option in proportion to the points that they gave it. "
+        "Repeat. An option's share is the time spent on it."
+    ),
+    "pairs": gettext_noop(
+        "Start at any option and pick a match at random. If the option lost that match, move to its winner. "
+        "Repeat. An option's share is the time spent on it."
+    ),
 }
-RANKED_STEP = "Start anywhere. Pick a voter and a challenger at random, and switch if the voter prefers the challenger."
+RANKED_ACCOUNT = gettext_noop(
+    "Start anywhere. Pick a voter and a challenger at random, and switch if the voter prefers the challenger. "
+    "Repeat. An option's share is the time spent on it."
+)
 
 
 def run(totals: Totals, context: Context, **money: Any) -> Outcome:
@@ -72,23 +82,27 @@ def _explain(outcome: Outcome, totals: Totals) -> None:
     edges = [
         (options[b], options[a], float(transition[b, a])) for b in drawn for a in drawn if a != b and transition[b, a]
     ]
-    account = f"{STEPS.get(totals.shape, RANKED_STEP)} Repeat. An option's share is the time spent on it."
-    outcome.explanations.append(Graph("How support flows", nodes, edges, account))
-    caption = "The chance of moving, in one step, from the option in the row to the option in the column."
-    outcome.explanations.append(Matrix("Chances of each move", options, transition, style="percent", caption=caption))
+    account = ACCOUNTS.get(totals.shape, RANKED_ACCOUNT)
+    outcome.explanations.append(Graph(gettext_noop("How support flows"), nodes, edges, account))
+    caption = gettext_noop("The chance of moving, in one step, from the option in the row to the option in the column.")
+    outcome.explanations.append(
+        Matrix(gettext_noop("Chances of each move"), options, transition, style="percent", caption=caption)
+    )
 
 
 METHOD = Method(
     name="markov",
-    title="Markov shares",
-    summary="Gives each option a share of the group's support, using every comparison and favouring broad appeal.",
+    title=gettext_noop("Markov shares"),
+    summary=gettext_noop(
+        "Gives each option a share of the group's support, using every comparison and favouring broad appeal."
+    ),
     run=run,
     reads="totals",
     quick=True,
     max_options=MAX_OPTIONS,
     settings=SETTINGS,
     axioms=frozenset({"unanimity"}),
-    score_title="Share",
+    score_title=gettext_noop("Share"),
     score_style="percent",
     sees_uncompared=True,
     check=check_if_asked,

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from tallying.engine import lattice
+from tallying.engine.marking import gettext_noop
 from tallying.engine.models.comparison import MODELS, Assessment, assess, best_of, comparable
 from tallying.engine.models.dispersion import effective_ballots
 from tallying.engine.outcome import Column, Note, Outcome, Table
@@ -15,11 +16,11 @@ MAX_OPTIONS = 30
 FEWEST_BALLOTS = 20
 
 COLUMNS = {
-    "parameters": "Parameters",
-    "log_likelihood": "Log-likelihood",
-    "aic": "AIC",
-    "bic": "BIC",
-    "held_out_log_likelihood": "Held-out log-likelihood",
+    "parameters": gettext_noop("Parameters"),
+    "log_likelihood": gettext_noop("Log-likelihood"),
+    "aic": gettext_noop("AIC"),
+    "bic": gettext_noop("BIC"),
+    "held_out_log_likelihood": gettext_noop("Held-out log-likelihood"),
 }
 TOO_FEW = Note("too-few-ballots", f"It takes at least {FEWEST_BALLOTS} ballots to say which model fits these voters.")
 
@@ -84,29 +85,31 @@ def _caveats(profile: Profile, used: Profile, assessed: dict[str, Assessment]) -
 
 
 def _tables(models: dict[str, dict[str, Any]], best: str) -> list[Any]:
-    model = Column("Model", "text")
+    model = Column(gettext_noop("Model"), "text")
     figures = [[MODELS[name].title, *(each[key] for key in COLUMNS)] for name, each in models.items()]
-    caption = "A higher log-likelihood is better, and a lower AIC or BIC. Held-out ballots were hidden from the fit."
+    caption = gettext_noop(
+        "A higher log-likelihood is better, and a lower AIC or BIC. Held-out ballots were hidden from the fit."
+    )
     gaps = [
         [MODELS[name].title, *(f"{gap['value']:+,.1f} ± {gap['error']:,.1f}" for gap in each["differences"].values())]
         for name, each in models.items()
         if name != best
     ]
     return [
-        Table("How well each model fits", [model, *map(Column, COLUMNS.values())], figures, caption),
+        Table(gettext_noop("How well each model fits"), [model, *map(Column, COLUMNS.values())], figures, caption),
         Table(
             f"Differences from “{MODELS[best].title}”",
             [model, *(Column(COLUMNS[key], "text") for key in models[best]["differences"])],
             gaps,
-            "Each is given with its standard error. A difference of less than twice that may be chance.",
+            gettext_noop("Each is given with its standard error. A difference of less than twice that may be chance."),
         ),
     ]
 
 
 METHOD = Method(
     name="model-comparison",
-    title="Model comparison",
-    summary="Names no winner, but says which statistical model of the voters fits the ballots best.",
+    title=gettext_noop("Model comparison"),
+    summary=gettext_noop("Names no winner, but says which statistical model of the voters fits the ballots best."),
     run=run,
     max_options=MAX_OPTIONS,
     picks="nothing",

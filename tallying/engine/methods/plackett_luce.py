@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import logsumexp, softmax
 
 from tallying.engine.errors import CountError
+from tallying.engine.marking import gettext_noop
 from tallying.engine.models.estimates import SETTINGS, Scale, estimate_by, predict
 from tallying.engine.models.observations import Vector
 from tallying.engine.models.peaks import Peak
@@ -46,12 +47,14 @@ WEIGHTS = Scale(
 
 METHOD = Method(
     name="plackett-luce",
-    title="Plackett-Luce",
-    summary="Estimates each option's strength, with a margin of error and its chance of truly being the best.",
+    title=gettext_noop("Plackett-Luce"),
+    summary=gettext_noop(
+        "Estimates each option's strength, with a margin of error and its chance of truly being the best."
+    ),
     run=run,
     max_options=MAX_OPTIONS,
     settings=(*SETTINGS, FIXTURES),
     check=check_fixtures,
-    score_title="Strength",
+    score_title=gettext_noop("Strength"),
     score_style="percent",
 )

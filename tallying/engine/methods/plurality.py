@@ -5,6 +5,7 @@ from fractions import Fraction
 import numpy as np
 
 from tallying.engine.exact import sums_by, whole_votes
+from tallying.engine.marking import gettext_noop
 from tallying.engine.outcome import Outcome
 from tallying.engine.profile import MAX_OPTIONS, Profile
 from tallying.engine.registry import Context, Method
@@ -24,10 +25,12 @@ def run(profile: Profile, context: Context) -> Outcome:
 
 METHOD = Method(
     name="plurality",
-    title="Plurality",
-    summary="Counts first choices only, as a poll with one tick would; a tie for first splits the ballot.",
+    title=gettext_noop("Plurality"),
+    summary=gettext_noop(
+        "Counts first choices only, as a poll with one tick would; a tie for first splits the ballot."
+    ),
     run=run,
     max_options=MAX_OPTIONS,
     axioms=frozenset({"majority", "unanimity", "monotonicity"}),
-    score_title="First choices",
+    score_title=gettext_noop("First choices"),
 )

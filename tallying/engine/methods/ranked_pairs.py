@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 
 from tallying.engine.majorities import Margins, strongest_paths, undefeated_tiers
+from tallying.engine.marking import gettext_noop
 from tallying.engine.outcome import Column, Note, Outcome, Table, listed
 from tallying.engine.registry import Context, Method
 from tallying.engine.totals import Totals
@@ -125,18 +126,25 @@ def _table(outcome: Outcome, options: tuple[str, ...], margins: Margins) -> Tabl
         (options[a], options[b], margins[a, b], verdicts[int(np.sign(scores[a] - scores[b]))])
         for a, b in sorted(_wins(margins), key=lambda pair: (-margins[pair], options[pair[0]], options[pair[1]]))
     ]
-    columns = [Column("Winner", "option"), Column("Loser", "option"), Column("Margin"), Column("Verdict", "text")]
-    caption = "Wins are locked in from the largest margin down, except those that would close a cycle."
-    return Table("Head-to-head wins", columns, rows, caption)
+    columns = [
+        Column(gettext_noop("Winner"), "option"),
+        Column(gettext_noop("Loser"), "option"),
+        Column(gettext_noop("Margin")),
+        Column(gettext_noop("Verdict"), "text"),
+    ]
+    caption = gettext_noop("Wins are locked in from the largest margin down, except those that would close a cycle.")
+    return Table(gettext_noop("Head-to-head wins"), columns, rows, caption)
 
 
 METHOD = Method(
     name="ranked-pairs",
-    title="Ranked pairs",
-    summary="Elects the option that beats every other head to head, and settles cycles by keeping the largest wins.",
+    title=gettext_noop("Ranked pairs"),
+    summary=gettext_noop(
+        "Elects the option that beats every other head to head, and settles cycles by keeping the largest wins."
+    ),
     run=run,
     reads="totals",
     max_options=MAX_OPTIONS,
     axioms=frozenset({"condorcet", "majority", "unanimity", "monotonicity"}),
-    score_title="Options below it",
+    score_title=gettext_noop("Options below it"),
 )

@@ -3,11 +3,12 @@
 import numpy as np
 
 from tallying.engine.majorities import strongest_paths, undefeated_tiers
+from tallying.engine.marking import gettext_noop
 from tallying.engine.outcome import Matrix, Outcome
 from tallying.engine.registry import Context, Method
 from tallying.engine.totals import MAX_OPTIONS_IN_GRIDS, Totals
 
-CAPTION = (
+CAPTION = gettext_noop(
     "The strongest chain of head-to-head wins from the row to the column; a chain is as strong as its narrowest win. "
     "An option ranks above another when its chain to that one is stronger than the chain back."
 )
@@ -18,16 +19,18 @@ def run(totals: Totals, context: Context) -> Outcome:
     np.fill_diagonal(paths, 0)
     outcome = Outcome.from_tiers(totals.options, undefeated_tiers(paths > paths.T))
     if len(totals.options) <= MAX_OPTIONS_IN_GRIDS:
-        outcome.explanations.append(Matrix("Strongest chains", totals.options, paths, caption=CAPTION))
+        outcome.explanations.append(Matrix(gettext_noop("Strongest chains"), totals.options, paths, caption=CAPTION))
     return outcome
 
 
 METHOD = Method(
     name="schulze",
-    title="Schulze",
-    summary="Elects the option that beats every other head to head, and settles cycles by the strongest chain of wins.",
+    title=gettext_noop("Schulze"),
+    summary=gettext_noop(
+        "Elects the option that beats every other head to head, and settles cycles by the strongest chain of wins."
+    ),
     run=run,
     reads="totals",
     axioms=frozenset({"condorcet", "majority", "unanimity", "monotonicity"}),
-    score_title="Options below it",
+    score_title=gettext_noop("Options below it"),
 )

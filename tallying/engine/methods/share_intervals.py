@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from tallying.engine.chain import Layer, chain_layers, layers, point_layers
 from tallying.engine.counting import undecided
+from tallying.engine.marking import gettext_noop
 from tallying.engine.outcome import Column, Note, Outcome, Table
 from tallying.engine.profile import UNRANKED, Profile
 from tallying.engine.registry import Context, Method
@@ -19,7 +20,9 @@ from tallying.engine.totals import Totals
 MAX_OPTIONS = 200
 CHUNK_CELLS = 1 << 22
 FEW_BALLOTS = 30
-CAPTION = "If these voters stand for a larger group, that group's result lies in each range nine times in ten."
+CAPTION = gettext_noop(
+    "If these voters stand for a larger group, that group's result lies in each range nine times in ten."
+)
 
 
 def run(profile: Profile, context: Context, rule: str, redraws: int, **money: Any) -> Outcome:
@@ -105,15 +108,23 @@ def _intervals(options: Sequence[str], samples: Vector, alike: list[list[int]]) 
 
 def _table(outcome: Outcome, order: Sequence[str]) -> Table:
     shares, amounts = outcome.intervals or {}, outcome.details.get("amount_intervals", {})
-    columns = [Column("Option", "option"), Column("Share from", "percent"), Column("Share to", "percent")]
-    columns += [Column("Amount from", "money"), Column("Amount to", "money")] if amounts else []
-    return Table("Likely ranges", columns, [(key, *shares[key], *amounts.get(key, ())) for key in order], CAPTION)
+    columns = [
+        Column(gettext_noop("Option"), "option"),
+        Column(gettext_noop("Share from"), "percent"),
+        Column(gettext_noop("Share to"), "percent"),
+    ]
+    columns += (
+        [Column(gettext_noop("Amount from"), "money"), Column(gettext_noop("Amount to"), "money")] if amounts else []
+    )
+    return Table(
+        gettext_noop("Likely ranges"), columns, [(key, *shares[key], *amounts.get(key, ())) for key in order], CAPTION
+    )
 
 
 METHOD = Method(
     name="share-intervals",
-    title="Ranges of the shares",
-    summary="Shows how far each share and amount might move with other voters like these.",
+    title=gettext_noop("Ranges of the shares"),
+    summary=gettext_noop("Shows how far each share and amount might move with other voters like these."),
     run=run,
     shapes=("ranking", "pairs", "points"),
     max_options=MAX_OPTIONS,

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from tallying.engine.errors import CountError
+from tallying.engine.marking import gettext_noop
 from tallying.engine.outcome import Note, Outcome, listed
 from tallying.engine.profile import MAX_OPTIONS_ON_ONE_BALLOT, Profile
 from tallying.engine.registry import Context, Method
 from tallying.engine.runoff import count_in_stages
 from tallying.engine.settings import Setting, whole_number
 
-CAPTION = (
+CAPTION = gettext_noop(
     "An option that reaches the quota is elected, and what it has beyond the quota passes to its voters' next "
     "choices. When there is no surplus, the last option goes out and its ballots pass on."
 )
@@ -17,7 +18,7 @@ CAPTION = (
 
 def run(profile: Profile, context: Context, seats: int) -> Outcome:
     count = count_in_stages(profile, context.lot, seats, droop=True)
-    outcome = count.outcome("Stages", CAPTION)
+    outcome = count.outcome(gettext_noop("Stages"), CAPTION)
     if unlucky := sorted(count.electable.difference(count.elected)):
         outcome.notes.append(Note("tie", f"The lot decided a seat: another draw could have elected {listed(unlucky)}."))
     return outcome
@@ -30,13 +31,13 @@ def check(options: Sequence[str], seats: int) -> None:
 
 METHOD = Method(
     name="stv",
-    title="Single transferable vote",
-    summary="Fills several seats so that each large enough group of voters gets its share of them.",
+    title=gettext_noop("Single transferable vote"),
+    summary=gettext_noop("Fills several seats so that each large enough group of voters gets its share of them."),
     run=run,
     shapes=("ranking", "points", "ratings"),
     settings=(Setting("seats", "How many options are elected.", 1, parse=whole_number(1, MAX_OPTIONS_ON_ONE_BALLOT)),),
     axioms=frozenset({"majority"}),
-    score_title="Votes when elected or out",
+    score_title=gettext_noop("Votes when elected or out"),
     picks="set",
     sees_uncompared=True,
     check=check,

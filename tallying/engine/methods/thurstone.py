@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from tallying.engine.marking import gettext_noop
 from tallying.engine.models.estimates import SETTINGS, Scale, estimate_by, predict
 from tallying.engine.models.likeness import SAME_UTILITY, evened, labels
 from tallying.engine.models.observations import Observations
@@ -37,21 +38,27 @@ def run(profile: Profile, context: Context, variances: str, **settings: Any) -> 
 
 def _add_sds(outcome: Outcome, sds: dict[str, float]) -> None:
     outcome.details["sds"] = {key: sds[key] for key in outcome.scores}
-    columns = [Column("Option", "option"), Column("Mean utility"), Column("Standard deviation")]
+    columns = [
+        Column(gettext_noop("Option"), "option"),
+        Column(gettext_noop("Mean utility")),
+        Column(gettext_noop("Standard deviation")),
+    ]
     rows = [[key, score, sds[key]] for key, score in outcome.scores.items()]
-    caption = "The larger an option's standard deviation, the more voters disagree about it."
-    outcome.explanations.append(Table("How divisive each option is", columns, rows, caption))
+    caption = gettext_noop("The larger an option's standard deviation, the more voters disagree about it.")
+    outcome.explanations.append(Table(gettext_noop("How divisive each option is"), columns, rows, caption))
 
 
 METHOD = Method(
     name="thurstone",
-    title="Normal random utility",
-    summary="Estimates how much voters like each option on average and, if asked, how much they disagree about it.",
+    title=gettext_noop("Normal random utility"),
+    summary=gettext_noop(
+        "Estimates how much voters like each option on average and, if asked, how much they disagree about it."
+    ),
     run=run,
     max_options=100,
     settings=(
         Setting("variances", "Whether voters disagree equally about every option.", "equal", choices=tuple(MODELS)),
         *SETTINGS,
     ),
-    score_title="Mean utility",
+    score_title=gettext_noop("Mean utility"),
 )

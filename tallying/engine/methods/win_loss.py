@@ -1,11 +1,18 @@
 """The plain table of a league: matches won, drawn and lost."""
 
+from tallying.engine.marking import gettext_noop
 from tallying.engine.outcome import Column, Note, Outcome, Table
 from tallying.engine.profile import MAX_OPTIONS
 from tallying.engine.registry import Context, Method
 from tallying.engine.totals import DECIMALS, Totals
 
 FIELDS = ("played", "won", "drawn", "lost")
+HEADINGS = (
+    Column(gettext_noop("Played")),
+    Column(gettext_noop("Won")),
+    Column(gettext_noop("Drawn")),
+    Column(gettext_noop("Lost")),
+)
 
 
 def run(totals: Totals, context: Context) -> Outcome:
@@ -17,9 +24,13 @@ def run(totals: Totals, context: Context) -> Outcome:
     )
     outcome.details["records"] = {key: dict(zip(FIELDS, records[key], strict=True)) for key in outcome.scores}
     outcome.notes += _uneven({key: records[key][0] for key in outcome.scores})
-    columns = [Column("Team", "option"), *(Column(field.capitalize()) for field in FIELDS), Column("Points")]
+    columns = [Column(gettext_noop("Team"), "option"), *HEADINGS, Column(gettext_noop("Points"))]
     rows = [(key, *records[key], score) for key, score in outcome.scores.items()]
-    outcome.explanations.append(Table("Won, drawn and lost", columns, rows, "A win is one point, and a draw a half."))
+    outcome.explanations.append(
+        Table(
+            gettext_noop("Won, drawn and lost"), columns, rows, gettext_noop("A win is one point, and a draw a half.")
+        )
+    )
     return outcome
 
 
@@ -38,12 +49,12 @@ def _uneven(played: dict[str, float]) -> list[Note]:
 
 METHOD = Method(
     name="win-loss",
-    title="Win-loss table",
-    summary="Gives a point for each win and a half for each draw, whoever the opponent was.",
+    title=gettext_noop("Win-loss table"),
+    summary=gettext_noop("Gives a point for each win and a half for each draw, whoever the opponent was."),
     run=run,
     reads="totals",
     quick=True,
     shapes=("pairs",),
     max_options=MAX_OPTIONS,
-    score_title="Points",
+    score_title=gettext_noop("Points"),
 )

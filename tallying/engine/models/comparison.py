@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallying.engine.lattice import Floats
+from tallying.engine.marking import gettext_noop
 from tallying.engine.models import mallows, plackett_luce, thurstone
 from tallying.engine.profile import Profile
 from tallying.engine.totals import Totals
@@ -43,19 +44,21 @@ class Model(NamedTuple):
 
 MODELS = {
     "plackett-luce": Model(
-        "Plackett-Luce", plackett_luce.fit_mle, "voters choose each place in proportion to the options' strengths"
+        gettext_noop("Plackett-Luce"),
+        plackett_luce.fit_mle,
+        "voters choose each place in proportion to the options' strengths",
     ),
     "normal-equal": Model(
-        "Normal, equal variances",
+        gettext_noop("Normal, equal variances"),
         partial(thurstone.fit_mle, variances="equal", most_steps=MOST_STEPS),
         "opinions scatter about each option's mean, equally widely for all",
     ),
     "normal-free": Model(
-        "Normal, free variances",
+        gettext_noop("Normal, free variances"),
         partial(thurstone.fit_mle, variances="free", most_steps=MOST_STEPS),
         "some options divide the voters more than others",
     ),
-    "mallows": Model("Mallows", mallows.fit_mle, "voters make slips around one shared order"),
+    "mallows": Model(gettext_noop("Mallows"), mallows.fit_mle, "voters make slips around one shared order"),
 }
 
 

@@ -10,6 +10,7 @@ from scipy.special import expit
 from tallying.engine.ballot import MAX_FIXTURES
 from tallying.engine.decisions import place_matrix
 from tallying.engine.errors import CountError
+from tallying.engine.marking import gettext_noop
 from tallying.engine.models.estimates import Posterior, unbeaten
 from tallying.engine.models.likeness import evened, labels
 from tallying.engine.models.observations import Indices, Vector
@@ -67,13 +68,19 @@ def add_tournament(outcome: Outcome, posterior: Posterior, profile: Profile, fix
     keys, odds = list(outcome.scores), posterior.chances()
     order = [observed.options.index(key) for key in keys]
     outcome.details["odds"] = by_pair(keys, odds := odds[np.ix_(order, order)])
-    caption = "The chance that the team in the row beats the team in the column. A draw counts as half a win."
-    outcome.explanations.append(Matrix("Odds for any pairing", keys, odds, style="percent", caption=caption))
+    caption = gettext_noop(
+        "The chance that the team in the row beats the team in the column. A draw counts as half a win."
+    )
+    outcome.explanations.append(
+        Matrix(gettext_noop("Odds for any pairing"), keys, odds, style="percent", caption=caption)
+    )
     if fixtures:
         outcome.details["forecast"] = forecast = _forecast(posterior, profile, fixtures)
         outcome.explanations.append(_in_brief(forecast))
-        caption = "Each team's chance of each final place, by wins. Teams that finish level share their places."
-        outcome.explanations.append(place_matrix("Forecast of the final table", forecast, caption))
+        caption = gettext_noop(
+            "Each team's chance of each final place, by wins. Teams that finish level share their places."
+        )
+        outcome.explanations.append(place_matrix(gettext_noop("Forecast of the final table"), forecast, caption))
 
 
 def _in_brief(forecast: dict[str, list[float]]) -> Table:
@@ -82,9 +89,16 @@ def _in_brief(forecast: dict[str, list[float]]) -> Table:
     for key, chances in forecast.items():
         best, worst = (np.searchsorted(np.cumsum(chances), [0.05, 0.95]) + 1).tolist()
         rows.append((key, chances[0], f"{best} to {worst}" if best < worst else str(best), chances[-1]))
-    columns = [Column("Team", "option"), Column("First", "percent"), Column("Likely places"), Column("Last", "percent")]
-    caption = "The chance of finishing first or last, and the places that hold at least nine times in ten."
-    return Table("Forecast in brief", columns, rows, caption)
+    columns = [
+        Column(gettext_noop("Team"), "option"),
+        Column(gettext_noop("First"), "percent"),
+        Column(gettext_noop("Likely places")),
+        Column(gettext_noop("Last"), "percent"),
+    ]
+    caption = gettext_noop(
+        "The chance of finishing first or last, and the places that hold at least nine times in ten."
+    )
+    return Table(gettext_noop("Forecast in brief"), columns, rows, caption)
 
 
 def _forecast(posterior: Posterior, profile: Profile, fixtures: Fixtures) -> dict[str, list[float]]:

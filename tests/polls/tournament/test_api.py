@@ -230,7 +230,9 @@ def test_a_file_goes_in_can_be_corrected_and_comes_out_again(api, format):
 def test_a_later_file_adds_to_the_season_but_never_doubles_it(api):
     poll = empty_draft(api, kind="tournament")
     upload(api, poll, SEASON)
-    assert "repeat results that are already here (4)" in str(upload(api, poll, SEASON.replace("PSV,Ajax,", "PSV,Ajax,PSV")))
+    assert "repeat results that are already here (4)" in str(
+        upload(api, poll, SEASON.replace("PSV,Ajax,", "PSV,Ajax,PSV"))
+    )
     assert "“Ajaks” is not one of the teams" in str(upload(api, poll, "home,away,winner\nAjaks,PSV,PSV"))
     assert "weight" in str(upload(api, poll, "home,away,winner,weight\nAjax,PSV,PSV,2"))
     upload(api, poll, "home,away,score\npsv,Ajax,2-0\nTwente,PSV,")
