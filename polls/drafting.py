@@ -18,6 +18,7 @@ from polls.models import Access, Poll, Visibility
 from polls.questions import build_questions, check_fields, describe_question, save_questions
 from polls.refusals import Conflict, Invalid
 from polls.roll.rules import check_weights
+from polls.terms import check_election_methods
 from tallying.box import lock_box
 from tallying.engine.document import Json
 from tallying.models import Box, State
@@ -63,10 +64,10 @@ def update_poll(poll: Poll, actor: User | None, fields: Mapping[str, Any]) -> No
         return
     _check_changeable(poll, changes)
     if changes.keys() & {"access", "kind"}:
-        changes = _defaults_for(before | changes) | {name: fields[name] for name in fields.keys() & before.keys()}
+        changes = _moved_defaults(before, changes) | {name: fields[name] for name in fields.keys() & before.keys()}
     _apply(poll, changes)
     if poll.state == State.DRAFT and not poll.box.ballots:
-        _set_questions(poll, changes.get("questions", before["questions"]))
+        _set_questions(poll, changes.get("questions", _standing(before["questions"])))
     elif poll.state != State.CLOSED and changes.keys() & {"title", "setup"}:
         kind_of(poll).lay_out(poll)
     if "closes_at" in changes and poll.state == State.OPEN:
@@ -78,10 +79,10 @@ def update_poll(poll: Poll, actor: User | None, fields: Mapping[str, Any]) -> No
 
 
 def duplicate_poll(poll: Poll, actor: User | None) -> Poll:
-    """A new draft with the same questions and settings, and no dates, voters or ballots."""
+    """A new draft with the same questions and settings, and no dates, voters, ballots or withdrawn options."""
     title = _("Copy of %s") % poll.title
     fields = describe_poll(poll) | {"title": title[:300], "opens_at": None, "closes_at": None}
-    return create_poll(poll.organisation, actor, fields)
+    return create_poll(poll.organisation, actor, fields | {"questions": _standing(fields["questions"])})
 
 
 def describe_poll(poll: Poll) -> Json:
@@ -97,6 +98,22 @@ def _defaults_for(fields: Mapping[str, Any]) -> Json:
         raise Invalid("invalid", _("The kind of poll must be one of: %s.") % ", ".join(all_kinds()))
     on_roll = fields.get("access") == Access.ROLL
     return {"secret": on_roll, "results": kind.results or (Visibility.AFTER_CLOSE if on_roll else Visibility.LIVE)}
+
+
+def _moved_defaults(before: Json, changes: Json) -> Json:
+    """What the organiser chose stays: another kind or access must not unhide results, or end secrecy."""
+    old = _defaults_for(before)
+    return {name: value for name, value in _defaults_for(before | changes).items() if before[name] == old[name]}
+
+
+def _standing(questions: list[Json]) -> list[Json]:
+    """Without withdrawn options, which would otherwise stand again. A gold task that lost one may no longer fit in."""
+    kept = []
+    for question in questions:
+        options = [option for option in question["options"] if not option["withdrawn"]]
+        if not question["gold"] or options == question["options"]:
+            kept.append(question | {"options": options, "min_ranks": min(question["min_ranks"], len(options))})
+    return kept
 
 
 def _apply(poll: Poll, fields: Mapping[str, Any]) -> None:
@@ -129,6 +146,7 @@ def _apply(poll: Poll, fields: Mapping[str, Any]) -> None:
 
 def _set_questions(poll: Poll, descriptions: Any) -> None:
     save_questions(poll, build_questions(poll, descriptions))
+    check_election_methods(poll)
     kind_of(poll).lay_out(poll)
 
 

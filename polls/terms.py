@@ -3,8 +3,8 @@
 from django.utils.translation import gettext as _
 
 from polls.history import history_of, lot_of, timestamp
-from polls.models import Poll
-from polls.refusals import Conflict
+from polls.models import Access, Poll
+from polls.refusals import Conflict, Invalid
 from tallying.engine.document import Json
 from tallying.engine.registry import get_method
 from tallying.models import State
@@ -32,6 +32,13 @@ def is_recordable(poll: Poll) -> bool:
 def require_recordable(poll: Poll) -> None:
     if not is_recordable(poll):
         raise Conflict("no_record", _("This poll’s count depends on who gave each answer, so it has no record."))
+
+
+def check_election_methods(poll: Poll) -> None:
+    """One such method, even beside the official one, would cost an election its terms, record and result mail."""
+    if (poll.access == Access.ROLL or poll.box.secret) and not is_recordable(poll):
+        message = _("A secret poll, or one on a roll, cannot use a method that weighs who gave each answer.")
+        raise Invalid("invalid_method", message)
 
 
 def settings_of(poll: Poll) -> Json:
