@@ -58,10 +58,19 @@ def _fit_question(question: Question, key: str) -> None:
     if len(standing) < 2:
         raise Conflict("too_few_options", _("A question needs two options to choose between."))
     question.seats = min(question.seats, len(standing))
-    question.gold = [kept for tier in question.gold if (kept := [each for each in tier if each != key])]
+    if question.gold:
+        question.gold = _gold_without(key, question.gold, standing)
     if question.settings.get("prior"):
         question.settings["prior"] = _prior_without(key, by_option(float)(question.settings["prior"]), standing)
     question.save(update_fields=["seats", "gold", "settings"])
+
+
+def _gold_without(key: str, gold: list[list[str]], standing: list[str]) -> list[list[str]]:
+    """With no right ranking left, the question would be counted and shown as an ordinary one."""
+    tiers = [kept for tier in gold if (kept := [each for each in tier if each != key])]
+    if not tiers or len(tiers[0]) == len(standing):
+        raise Conflict("invalid_gold", _("Without this item, the gold task would have no right answer."))
+    return tiers
 
 
 def _prior_without(key: str, prior: dict[str, float], standing: list[str]) -> dict[str, float] | None:

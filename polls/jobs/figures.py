@@ -75,7 +75,7 @@ def _worker(worker: Worker, record: Json, seconds: list[float]) -> Json:
     own = ("number", "external_id", "entered_at", "paused", "excluded", "finished", "failed_checks")
     return {name: getattr(worker, name) for name in own} | {
         # Imported judgments are known only to the estimate.
-        "judgments": len(seconds) if seconds else record.get("judgments", 0),
+        "judgments": max(len(seconds), record.get("judgments", 0)),
         "median_seconds": round(median(seconds), 2) if seconds else None,
         "reliability": record.get("reliability"),
         "flagged": record.get("flagged", False),

@@ -118,7 +118,7 @@ def release_lapsed(job: Job) -> None:
     if picks := [Pick(*each) for each in lapsed.values_list("question", "shown")]:
         lapsed.update(stage=Stage.LAPSED)
         catalogue = catalogue_of(job.poll)
-        wanted = (pick for pick in picks if pick.question not in catalogue.gold)
+        wanted = (pick for pick in picks if pick.question not in catalogue.gold and catalogue.stands(pick))
         Proposal.objects.bulk_create(Proposal(job=job, abandoned=True, **pick.fields()) for pick in wanted)
 
 

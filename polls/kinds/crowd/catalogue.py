@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from itertools import chain, combinations
 from typing import NamedTuple, Self
 
-from polls.models import Poll
+from polls.models import Poll, Question
 from tallying.models import Layout
 
 RANDOM_TRIES = 8
@@ -33,7 +33,7 @@ class Pick(NamedTuple):
 
 class Catalogue:
     def __init__(self, box_id: int, items_per_task: int) -> None:
-        self.size = items_per_task
+        self.box_id, self.size = box_id, items_per_task
         self.titles: list[str] = []
         self.keys: list[list[str]] = []  # by question and position
         self.standing: list[list[int]] = []  # by question: the positions of options that have not been withdrawn
@@ -53,6 +53,15 @@ class Catalogue:
     @cached_property
     def distinct_tasks(self) -> int:
         return sum(math.comb(len(self.standing[question]), self._size_of(question)) for question in self.real)
+
+    @cached_property
+    def has_one_prompt(self) -> bool:
+        """Whether all real tasks are shown under the same words, which a gold task can then borrow."""
+        real = Question.objects.filter(poll__box=self.box_id, gold=[])
+        return len({prompt or title for prompt, title in real.values_list("description", "title")}) == 1
+
+    def stands(self, pick: Pick) -> bool:
+        return set(pick.shown).issubset(self.standing[pick.question])
 
     def gold_size(self, question: int) -> int:
         """As many items as some real task has, or 0 if this gold question has too few for that."""

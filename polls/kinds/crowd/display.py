@@ -18,12 +18,13 @@ class Display(NamedTuple):
 
 
 def display_of(poll: Poll, assignment: Assignment) -> Display:
-    real = catalogue_of(poll).real
+    catalogue = catalogue_of(poll)
+    real = catalogue.real
     asked = {each.position: each for each in poll.questions.filter(position__in=[assignment.question, real[0]])}
     own, first = asked[assignment.question], asked[real[0]]
-    # Gold has the rules of a real question; beside a single pool, it has that pool's words unless it has a prompt.
+    # Gold has the rules of a real question; where those all read the same, it has their words unless it has a prompt.
     allow_ties = poll.setup["allow_ties"] and (first if own.gold else own).allow_ties
-    worded = first if len(real) == 1 and not own.description else own
+    worded = first if own.gold and not own.description and catalogue.has_one_prompt else own
     items = {option.position: option for option in own.options.filter(position__in=assignment.shown)}
     options = [_masked(items[position], assignment, place) for place, position in enumerate(assignment.shown)]
     question = Question(poll=poll, allow_ties=allow_ties, allow_abstain=False, min_ranks=len(options))

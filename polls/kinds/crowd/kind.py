@@ -72,7 +72,7 @@ class Crowd(Kind):
         job, _is_new = Job.objects.get_or_create(poll=poll)
         job.proposals.all().delete()  # they may show an item that has been withdrawn
         if poll.state == State.DRAFT:
-            _check_gold_blends_in(Catalogue(poll.box_id, poll.setup["items_per_task"]))
+            _check_gold_blends_in(poll, Catalogue(poll.box_id, poll.setup["items_per_task"]))
 
     def on_open(self, poll: Poll) -> None:
         Job.objects.filter(pk=poll.pk).update(settling=False)
@@ -104,7 +104,7 @@ def _check_gold(question: Question, options: Sequence[Option]) -> None:
         raise Invalid("invalid_gold", gettext("The right ranking must put some item above another."))
 
 
-def _check_gold_blends_in(catalogue: Catalogue) -> None:
+def _check_gold_blends_in(poll: Poll, catalogue: Catalogue) -> None:
     if catalogue.gold and not catalogue.real:
         raise Invalid("invalid_gold", gettext("All the items are gold. Add those that the workers are to rank."))
     for question in catalogue.gold:
@@ -112,3 +112,7 @@ def _check_gold_blends_in(catalogue: Catalogue) -> None:
             message = gettext("The gold task “%(title)s” needs %(size)d items, or workers could tell it from the rest.")
             values = {"title": catalogue.titles[question], "size": min(catalogue.task_sizes)}
             raise Invalid("invalid_gold", message % values)
+    bare = poll.questions.filter(description="")
+    if (gold := bare.exclude(gold=[]).first()) and not (catalogue.has_one_prompt or bare.filter(gold=[]).exists()):
+        message = gettext("The gold task “%s” needs a prompt like the others, or workers would be shown its name.")
+        raise Invalid("invalid_gold", message % gold.title)

@@ -18,13 +18,19 @@ from tallying.engine.names import tidy
 from tallying.models import Layout
 
 EXCERPT = 120
-PLAIN_FACTS = ("title", "ballots", "blank", "shape", "weight")
+PLAIN_FACTS = ("ballots", "blank", "shape", "weight")
 
 
 def public_document(poll: Poll, document: Json) -> Json:
     """Built up from what is known to be harmless, as any other part may name a source."""
     names = _public_names(poll.pk, poll.box.lot, poll.box.rebuilt_at)
-    questions = [_question(each, names[at]) for at, each in enumerate(document["questions"]) if at in names]
+    # Where there is a prompt, the title is the group's name, which workers never see.
+    prompts = dict(poll.questions.values_list("position", Left("description", EXCERPT)))
+    questions = [
+        {"title": tidy(prompts[at]) or each["title"]} | _question(each, names[at])
+        for at, each in enumerate(document["questions"])
+        if at in names
+    ]
     kept = ("ballots", "current", "final", "settled", "progress", "quorum")
     return {name: document[name] for name in kept if name in document} | {"questions": questions}
 
