@@ -45,8 +45,10 @@ def deliver_waiting() -> None:
             for poll_id in due:
                 _take_turn(poll_id)
     except ServerError as error:
-        logger.warning("Mail is waiting, as the mail server does not take it: %s", error)
-        _note_attempt(str(error))
+        # The server may name the voter, and this reaches the log and every organisation whose mail waits.
+        reason = re.sub(r"\S+@\S+", "…", str(error))
+        logger.warning("Mail is waiting, as the mail server does not take it: %s", reason)
+        _note_attempt(reason)
 
 
 def _due() -> QuerySet[Mail]:

@@ -148,6 +148,13 @@ def test_a_server_that_hangs_up_loses_no_mail(smtp, election):
     assert [len(smtp.to(address)) for address in ROLL] == [1, 1, 1]
 
 
+def test_the_reason_that_all_mail_waits_names_no_voter(smtp, election, caplog):
+    _poll, smtp.replies = election(), {ANN: [f"421 <{ANN}>: Too many messages"]}
+    deliver_waiting()
+    assert mail_progress(election())["waiting"]["detail"].endswith("421 … Too many messages")
+    assert ANN not in caplog.text
+
+
 def test_mail_that_a_dead_worker_held_goes_out_and_the_rest_is_not_repeated(smtp, election):
     poll = election()
     assert Lease(poll.mails.get(voter__email=BO)).claim()
