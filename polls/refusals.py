@@ -2,7 +2,6 @@
 
 import logging
 
-from django.core.exceptions import RequestDataTooBig
 from django.db import InterfaceError, OperationalError
 from django.utils.translation import gettext as _
 
@@ -41,6 +40,4 @@ def as_refusal(error: Exception) -> Refusal | None:
         if "disk is full" in str(error) or "No space left" in str(error):
             return Unavailable("disk_full", _("The server's disk is full, so this was not stored. Try again later."))
         return Unavailable("unavailable", _("The server cannot reach its storage. Send the same again in a moment."))
-    if isinstance(error, RequestDataTooBig):
-        return TooLarge("too_large", _("The request is too large."))
     return error if isinstance(error, Refusal) else None

@@ -92,6 +92,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "rankwell.request_limits.screen_requests",
     "allauth.account.middleware.AccountMiddleware",
     "polls.pages.refusals.RefusalMiddleware",
 ]
@@ -128,7 +129,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PARSER_CLASSES": ["polls.api.base.BoundedJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.PageNumberPagination",
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "polls.api.schema.Schema",
     "EXCEPTION_HANDLER": "polls.api.errors.handle",
     "PAGE_SIZE": 100,
     "URL_FORMAT_OVERRIDE": None,

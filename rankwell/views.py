@@ -3,12 +3,14 @@
 import shutil
 from pathlib import Path
 
+from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from django.db import DatabaseError, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.translation import gettext as _
 from django.views import defaults
 from django.views.decorators.cache import never_cache
 
+from rankwell.request_limits import refused, too_much_in_form
 from tallying.models import Box
 
 # Room for the journal of one cast.
@@ -28,6 +30,8 @@ def healthz(request: HttpRequest) -> HttpResponse:
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, RequestDataTooBig | TooManyFieldsSent | TooManyFilesSent):
+        return refused(request, too_much_in_form())
     detail = _("The request is malformed, or names a host that this server does not answer to.")
     return _api_error(request, 400, "bad_request", detail) or defaults.bad_request(request, exception)
 

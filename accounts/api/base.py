@@ -36,5 +36,6 @@ class ErrorSerializer(serializers.Serializer):
 
 
 def errors(*statuses: int) -> dict[Any, Any]:
-    """For `extend_schema`: the error answers of an endpoint, with those that any can give."""
-    return {(status, "application/json"): ErrorSerializer for status in sorted({*statuses, 429, 503})}
+    """For `extend_schema`: the errors of an endpoint, with those that any can give, or any with a body."""
+    implied = (400, 429, 503, *((411, 415) if 413 in statuses else ()))
+    return {(status, "application/json"): ErrorSerializer for status in sorted({*statuses, *implied})}

@@ -15,7 +15,7 @@ from rest_framework.views import APIView
 
 from accounts.models import Role
 from polls.access import managed_poll
-from polls.api.base import StrictSerializer, user_of, valid_data
+from polls.api.base import BoundedDict, StrictSerializer, user_of, valid_data
 from polls.api.errors import errors
 from polls.api.serializers import MONEY, text, whole
 from polls.kinds.budget.table import MAX_BYTES, read_table
@@ -24,7 +24,7 @@ from polls.what_ifs import ask_what_if, find_what_if, what_ifs_of
 
 
 def _limits(help_text: str) -> serializers.DictField:
-    return serializers.DictField(child=serializers.CharField(allow_null=True), required=False, help_text=help_text)
+    return BoundedDict(child=serializers.CharField(allow_null=True), required=False, help_text=help_text)
 
 
 class OptionFileSerializer(StrictSerializer):

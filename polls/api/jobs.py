@@ -1,6 +1,6 @@
 """A crowd job as its requester runs it: items, figures, limits, pausing and files."""
 
-from django.http import HttpResponse
+from django.http import HttpResponseBase
 from django.urls import URLPattern, path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -138,7 +138,7 @@ class JobFile(APIView):
         responses={(200, each.partition(";")[0]): OpenApiTypes.BINARY for each in exports.CONTENT_TYPES.values()}
         | errors(401, 404, 409),
     )
-    def get(self, request: Request, poll_id: str, name: str) -> HttpResponse:
+    def get(self, request: Request, poll_id: str, name: str) -> HttpResponseBase:
         """Scores, workers, raw judgments, chosen and rejected pairs, or the approve or bonus list."""
         return exports.download(job_of(managed_poll(request.user, poll_id, Role.OBSERVER)), name)
 

@@ -18,6 +18,7 @@ from accounts.models import Role
 from polls.access import managed_poll
 from polls.api.base import BoundedJSONParser, StrictSerializer, user_of, valid_data
 from polls.api.errors import errors
+from polls.api.exports import ErrorsAsJson
 from polls.attachments import codes_download, roll_download
 from polls.models.roll import Purpose, Status
 from polls.refusals import Invalid
@@ -160,6 +161,8 @@ class NewCode(APIView):
 
 
 class Links(APIView):
+    content_negotiation_class = ErrorsAsJson
+
     @extend_schema(request=None, responses={(200, "text/csv"): OpenApiTypes.BINARY} | errors(401, 403, 404, 409))
     def post(self, request: Request, poll_id: str) -> HttpResponseBase:
         """Where no mail server is set: a new link for each address that has not voted. This is logged."""
@@ -167,6 +170,8 @@ class Links(APIView):
 
 
 class RollFile(APIView):
+    content_negotiation_class = ErrorsAsJson
+
     @extend_schema(responses={(200, "text/csv"): OpenApiTypes.BINARY} | errors(401, 404, 409))
     def get(self, request: Request, poll_id: str) -> HttpResponseBase:
         """The whole roll as CSV, with who has voted. It holds no code."""

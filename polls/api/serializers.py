@@ -6,15 +6,18 @@ from django.utils.translation import gettext as _
 from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema_field
 from rest_framework import serializers
 
-from polls.api.base import StrictSerializer
+from polls.api.base import BoundedList, StrictSerializer
 from polls.drafting import describe_poll
 from polls.kinds import all_kinds
 from polls.models import Access, Answer, Poll, Visibility
+from polls.refusals import Invalid
 from tallying.engine.registry import method_names
 from tallying.models import State
 
 MONEY = "A decimal in major units, such as “1000.00”."
 MAX_COUNT = 1_000_000_000
+MAX_OPTIONS = max(kind.max_options for kind in all_kinds().values())
+MAX_QUESTIONS = max(kind.max_questions for kind in all_kinds().values())
 
 
 def text(**options: Any) -> serializers.CharField:
@@ -52,10 +55,10 @@ class OptionField(OptionSerializer):
 class QuestionSerializer(StrictSerializer):
     title = text(help_text="The poll's title, by default.")
     description = text()
-    options = serializers.ListField(child=OptionField(), max_length=50_000)
+    options = BoundedList(child=OptionField(), max_length=MAX_OPTIONS)
     answer = serializers.ChoiceField(Answer.values, required=False)
     official = serializers.ChoiceField(method_names(), required=False, help_text="The method that decides.")
-    methods = serializers.ListField(child=serializers.ChoiceField(method_names()), required=False, max_length=30)
+    methods = BoundedList(child=serializers.ChoiceField(method_names()), required=False, max_length=30)
     settings = serializers.DictField(required=False, help_text="Each goes to the methods that have it.")
     unranked = serializers.ChoiceField(["last", "unknown"], required=False)
     allow_ties = flag("True by default.")
@@ -67,11 +70,20 @@ class QuestionSerializer(StrictSerializer):
     highest_rating = whole(min_value=-1000)
     seats = whole()
     budget = text(allow_null=True, help_text=MONEY)
-    gold = serializers.ListField(
-        child=serializers.ListField(child=serializers.CharField()),
+    gold = BoundedList(
+        child=BoundedList(child=serializers.CharField()),
         required=False,
         help_text="In a crowd job, the known right ranking of a test task.",
     )
+
+
+class QuestionsField(BoundedList):
+    def run_child_validation(self, data: Any) -> list[Any]:
+        """Counts the options of all questions first, as checking two million would take minutes."""
+        lists = (question.get("options") for question in data if isinstance(question, dict))
+        if sum(len(options) for options in lists if isinstance(options, list)) > MAX_OPTIONS:
+            raise Invalid("too_many_options", _("No poll can have more than %s options.") % f"{MAX_OPTIONS:,}")
+        return super().run_child_validation(data)
 
 
 class MomentField(serializers.DateTimeField):
@@ -114,7 +126,7 @@ class PollSerializer(PollSummarySerializer):
     quorum = whole(help_text="The least number of ballots for the result to stand.")
     public_ballots = flag("Whether the record, with its rankings, is public after the close.")
     setup = serializers.DictField(required=False, help_text="Settings of the poll's kind.")
-    questions = serializers.ListField(child=QuestionSerializer(), required=False, max_length=20_000)
+    questions = QuestionsField(child=QuestionSerializer(), required=False, max_length=MAX_QUESTIONS)
 
     def fields_of(self, poll: Poll) -> dict[str, Any]:
         return super().fields_of(poll) | describe_poll(poll) | {"organisation": poll.organisation_id}

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from polls.access import linked_poll, managed_poll
-from polls.api.base import ANYBODY, StrictSerializer, user_of, valid_data
+from polls.api.base import ANYBODY, BoundedList, StrictSerializer, user_of, valid_data
 from polls.api.errors import errors
 from polls.api.results import RECEIPT_HEADER, standing_of
 from polls.api.serializers import PollSerializer
@@ -21,7 +21,7 @@ from tallying.engine.registry import method_names
 
 
 class SideMethodsSerializer(StrictSerializer):
-    methods = serializers.ListField(child=serializers.ChoiceField(method_names()), max_length=30)
+    methods = BoundedList(child=serializers.ChoiceField(method_names()), max_length=30)
     question = serializers.IntegerField(min_value=1, required=False, help_text="From 1. Without it, every question.")
 
 

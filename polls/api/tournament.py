@@ -10,7 +10,7 @@ from rest_framework.views import APIView
 
 from accounts.models import Role
 from polls.access import managed_poll
-from polls.api.base import StrictSerializer, user_of, valid_data
+from polls.api.base import BoundedList, StrictSerializer, user_of, valid_data
 from polls.api.errors import errors
 from polls.api.serializers import PollSerializer
 from polls.kinds.tournament import matches, teams
@@ -30,7 +30,7 @@ class MatchSerializer(StrictSerializer):
 
 
 class MatchesSerializer(StrictSerializer):
-    matches = serializers.ListField(child=MatchSerializer(), min_length=1, max_length=MAX_MATCHES)
+    matches = BoundedList(child=MatchSerializer(), min_length=1, max_length=MAX_MATCHES)
 
 
 class RoundRobinSerializer(StrictSerializer):
@@ -38,7 +38,7 @@ class RoundRobinSerializer(StrictSerializer):
 
 
 class NewTeamsSerializer(StrictSerializer):
-    teams = serializers.ListField(child=serializers.CharField(), min_length=1, max_length=MAX_TEAMS)
+    teams = BoundedList(child=serializers.CharField(), min_length=1, max_length=MAX_TEAMS)
 
 
 class TeamRemovalSerializer(StrictSerializer):

@@ -1,5 +1,7 @@
 """The web server."""
 
+import resource
+
 from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
@@ -7,9 +9,13 @@ from granian.log import LogLevels
 # More than one, so that an upload or an export does not hold up voters. Granian's own default is far more than
 # one interpreter can serve, which makes the slowest answers take seconds.
 THREADS = 4
+# An upload of 1,000 pictures holds a file open for each. With the connections, that passes the usual limit of 1,024.
+OPEN_FILES = 10_000
 
 
 def run_web(host: str, port: int, processes: int) -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(OPEN_FILES, hard)), hard))
     Granian(
         "rankwell.wsgi:application",
         address=host,

@@ -1,0 +1,70 @@
+"""Refusals that need only a request's headers, so that no byte of its body is held in memory or spooled to disk."""
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+
+from accounts.refusals import Invalid, Refusal, TooLarge
+from rankwell.middleware import View
+
+# All the files of one request together. Each sort of file has a lower limit of its own.
+MAX_UPLOAD_BYTES = 256 << 20
+# A page reads its whole form to find the CSRF token, before any view asks who sent it. The API asks first.
+MAX_ANONYMOUS_BYTES = 2 << 20
+
+
+class LengthRequired(Refusal):
+    status = 411
+
+
+def screen_requests(get_response: View) -> View:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        refusal = _fault_in_address(request) or _fault_in_length(request)
+        return refused(request, refusal) if refusal else get_response(request)
+
+    return middleware
+
+
+def refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    if _is_api(request):
+        return JsonResponse({"code": refusal.code, "detail": refusal.detail}, status=refusal.status)
+    return render(request, "refusal.html", {"refusal": refusal}, status=refusal.status)
+
+
+def too_much_in_form() -> Refusal:
+    message = _("A form can hold at most %(fields)s fields, %(files)s files and %(text)d MB of text.")
+    most = {
+        "fields": f"{settings.DATA_UPLOAD_MAX_NUMBER_FIELDS:,}",
+        "files": f"{settings.DATA_UPLOAD_MAX_NUMBER_FILES:,}",
+        "text": settings.DATA_UPLOAD_MAX_MEMORY_SIZE >> 20,
+    }
+    return TooLarge("too_large", message % most)
+
+
+def _fault_in_address(request: HttpRequest) -> Refusal | None:
+    """PostgreSQL cannot even search for a null character."""
+    if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+        return Invalid("bad_request", _("An address cannot contain a null character."))
+    return None
+
+
+def _fault_in_length(request: HttpRequest) -> Refusal | None:
+    stated = str(request.META.get("CONTENT_LENGTH", ""))
+    if not stated.isdecimal():
+        # Django takes a chunked body for an empty one, so a PATCH would succeed and change nothing.
+        if request.method != "GET" and request.META.get("wsgi.input_terminated") and request.META["wsgi.input"].read(1):
+            return LengthRequired("length_required", _("Send the body with a Content-Length, not in chunks."))
+        return None
+    if int(stated) <= MAX_ANONYMOUS_BYTES:
+        return None
+    if not (_is_api(request) or request.user.is_authenticated):
+        return TooLarge("too_large", _("Sign in to send more than %d MB.") % (MAX_ANONYMOUS_BYTES >> 20))
+    most = MAX_UPLOAD_BYTES if request.content_type == "multipart/form-data" else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+    if int(stated) > most:
+        return TooLarge("too_large", _("The request is larger than the limit of %d MB.") % (most >> 20))
+    return None
+
+
+def _is_api(request: HttpRequest) -> bool:
+    return request.path.startswith("/api/")
