@@ -3,13 +3,14 @@
 import json
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
 from functools import partial
 from itertools import chain, combinations, product
+from tempfile import TemporaryFile
 from typing import Any, NamedTuple
 
 from django.db.models import Count, Q, QuerySet
-from django.http import HttpResponse
-from django.utils.http import content_disposition_header
+from django.http import FileResponse
 from django.utils.translation import gettext as _
 
 from polls.history import is_erased, timestamp
@@ -22,7 +23,7 @@ from polls.refusals import Conflict, Missing
 from tallying.engine.document import Json
 from tallying.formats.errors import FileError
 from tallying.formats.sheets import write_rows
-from tallying.formats.streaming import encoded
+from tallying.formats.streaming import BATCH, encoded
 from tallying.formats.workbooks import CONTENT_TYPE
 
 CONTENT_TYPES = {
@@ -60,17 +61,25 @@ class Group(NamedTuple):
     items: list[Item]
 
 
-def download(job: Job, name: str) -> HttpResponse:
-    """Written whole before it is sent, so that no failure can cut a list of payments short."""
+def download(job: Job, name: str) -> FileResponse:
+    """Written whole, to disk, before it is sent, so that no failure can cut a list of payments short."""
     if name not in FILES:
         raise Missing("unknown_export", _("A job has these files: %s.") % ", ".join(FILES))
-    try:
-        file = b"".join(FILES[name](job))
-    except FileError as error:
-        raise Conflict("cannot_export", str(error)) from None
-    disposition = content_disposition_header(True, "simulated-" * job.poll.simulated + name)
-    headers = {"Content-Disposition": disposition, "Cache-Control": "no-store"}
-    return HttpResponse(file, content_type=CONTENT_TYPES[name.rpartition(".")[2]], headers=headers)
+    with ExitStack() as on_failure:
+        file = on_failure.enter_context(TemporaryFile())
+        try:
+            file.writelines(FILES[name](job))
+        except FileError as error:
+            raise Conflict("cannot_export", str(error)) from None
+        on_failure.pop_all()
+    file.seek(0)
+    return FileResponse(
+        file,
+        as_attachment=True,
+        filename="simulated-" * job.poll.simulated + name,
+        content_type=CONTENT_TYPES[name.rpartition(".")[2]],
+        headers={"Cache-Control": "no-store"},
+    )
 
 
 def _scores(job: Job) -> Iterator[Json]:
@@ -93,11 +102,18 @@ def _answers(job: Job) -> Iterator[tuple[Json, Group, list[Item], list[list[Item
     groups = _groups(job)
     answered = job.assignments.filter(stage=Stage.ANSWERED).order_by("answered_at", "pk")
     fields = ("pk", "worker__external_id", "worker__excluded", "answered_at", "seconds", "question", "shown", "ranking")
-    for pk, worker, excluded, at, seconds, question, shown, ranking in answered.values_list(*fields):
+    for pk, worker, excluded, at, seconds, question, shown, ranking in _in_batches(answered, fields):
         group = groups[question]
         facts = (pk, worker, group.title, group.gold, excluded, timestamp(at), round(seconds, 2))
         tiers = [[group.items[option] for option in tier] for tier in ranking]
         yield dict(zip(JUDGMENT_COLUMNS, facts, strict=True)), group, [group.items[at] for at in shown], tiers
+
+
+def _in_batches(rows: QuerySet[Any], fields: tuple[str, ...]) -> Iterator[tuple]:
+    """Not `iterator()`, whose open cursor can keep SQLite's writers waiting."""
+    ids = list(rows.values_list("pk", flat=True))
+    for start in range(0, len(ids), BATCH):
+        yield from rows.filter(pk__in=ids[start : start + BATCH]).values_list(*fields)
 
 
 def _judgments(job: Job) -> Iterator[Json]:

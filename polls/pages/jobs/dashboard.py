@@ -7,7 +7,7 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.db.models import Count, Q
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
 from django.utils.cache import get_conditional_response
@@ -90,7 +90,7 @@ def steer_worker(request: HttpRequest, poll_id: str, number: int) -> HttpRespons
 
 @require_safe
 @login_required
-def job_file(request: HttpRequest, poll_id: str, name: str) -> HttpResponse:
+def job_file(request: HttpRequest, poll_id: str, name: str) -> HttpResponseBase:
     return exports.download(job_of(managed_poll(request.user, poll_id, Role.OBSERVER)), name)
 
 

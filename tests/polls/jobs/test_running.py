@@ -50,8 +50,8 @@ def test_the_figures_and_files_of_a_job(worked, owner):
     assert Counter(pair["chosen"] < pair["rejected"] for pair in pairs) == {True: 4 * 5 * 6, False: 5 * 6}
     for table in exports.TABLES:
         one, other = (call(owner, worked, f"job/files/{table}.{kind}", method="get") for kind in ("csv", "xlsx"))
-        assert [row.cells[1] for row in read_rows(one.content, "")] == [
-            row.cells[1] for row in read_rows(other.content, "")
+        assert [row.cells[1] for row in read_rows(one.getvalue(), "")] == [
+            row.cells[1] for row in read_rows(other.getvalue(), "")
         ]
     assert "'=1+1" in [row[1] for row in csv.reader(job_file(owner, worked, "workers.csv").splitlines())]
 
@@ -153,7 +153,7 @@ def test_erasure_leaves_no_panel_id_and_the_same_scores(worked, owner):
     scores = job_file(owner, worked, "scores.jsonl")
     erase_personal_data(worked, owner)
     for path in ("results/", "workers/", "job/files/judgments.csv", "job/files/workers.csv"):
-        assert "backwards" not in call(owner, worked, path, method="get").text
+        assert b"backwards" not in call(owner, worked, path, method="get").getvalue()
     assert job_file(owner, worked, "scores.jsonl") == scores
     assert call(owner, worked, "workers/5/restore/").json()["code"] == "erased"
     assert call(owner, worked, "job/files/approve.txt", method="get").json()["code"] == "erased"
