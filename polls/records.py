@@ -1,16 +1,16 @@
 """The record of a closed poll. It is built once and stored, so that its SHA-256 holds for good."""
 
 import hashlib
-import json
 import re
 import zlib
+from collections.abc import Iterable
 from contextlib import suppress
 from copy import copy
 from functools import lru_cache
 from importlib.metadata import version
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 from django.utils.translation import gettext as _
 
 from polls.access import require_visible_results
@@ -25,8 +25,11 @@ from polls.terms import require_recordable, settings_of
 from tallying import box
 from tallying.engine.document import Json
 from tallying.models import MIN_SECRET_BALLOTS, Box, Result, State
-from tallying.record import describe_questions, is_weighted, write_record
+from tallying.record import is_weighted, trackers_in, write_record
 from tallying.snapshot import read_election, read_keys
+
+# The record of a larger poll takes too long for a request, so a worker makes it.
+MAX_BALLOTS_ON_REQUEST = 50_000
 
 
 def record_for(poll: Poll, *, on_team: bool, edition: int | None = None) -> Record:
@@ -43,23 +46,31 @@ def record_for(poll: Poll, *, on_team: bool, edition: int | None = None) -> Reco
 
 def record_of(poll: Poll) -> Record:
     """Builds the record if no worker has yet. Raises a Refusal unless the result is final."""
-    return stored_record(poll) or _store(poll, _build(poll))
+    if record := stored_record(poll):
+        return record
+    if poll.state == State.CLOSED and poll.box.ballots > MAX_BALLOTS_ON_REQUEST:
+        require_recordable(poll)
+        _final_result(poll)
+        raise Conflict("not_final", _("The record is being made. Try again in a minute."))
+    return _make(poll)
 
 
 def stored_record(poll: Poll) -> Record | None:
     return poll.records.filter(revision=poll.box.revision).defer("compressed").first()
 
 
-def publish_due_records() -> None:
-    """For elections, once every method has been counted. Other polls get a record when somebody asks for it."""
-    closed = Poll.objects.filter(access=Access.ROLL, box__state=State.CLOSED).select_related("box")
+def publish_due_records(*, large: bool = False) -> None:
+    """For elections and large polls, once every method has been counted. Others get one when somebody asks for it."""
+    is_large = Q(box__ballots__gt=MAX_BALLOTS_ON_REQUEST)
+    wanted = is_large if large else Q(access=Access.ROLL) & ~is_large
+    closed = Poll.objects.filter(wanted, box__state=State.CLOSED).select_related("box")
     published = Record.objects.filter(poll=OuterRef("pk"), revision=OuterRef("box__revision"))
     stale = Result.objects.filter(box=OuterRef("box"), revision__lt=OuterRef("box__revision"))
     for poll in closed.filter(~Exists(published), ~Exists(stale)).exclude(
         box__secret=True, box__ballots__lt=MIN_SECRET_BALLOTS
     ):
         with suppress(Refusal):
-            record_of(poll)
+            _make(poll)
 
 
 def lists_tracker(poll: Poll, typed: str) -> Json:
@@ -68,16 +79,17 @@ def lists_tracker(poll: Poll, typed: str) -> Json:
     if not re.fullmatch("[0-9a-f]{64}", tracker):
         raise Invalid("invalid_tracker", _("A tracker is 64 characters: digits, and the letters a to f."))
     if record := stored_record(poll):
-        return {"found": tracker in _trackers(record.pk, record.sha256), "record_sha256": record.sha256}
+        found = f'"{tracker}"'.encode() in _trackers(record.pk, record.sha256)
+        return {"found": found, "record_sha256": record.sha256}
     return {"found": box.holds(poll.box, tracker), "record_sha256": None}
 
 
-@lru_cache(maxsize=4)
-def _trackers(record_id: int, sha256: str) -> frozenset[str]:
-    return frozenset(json.loads(Record.objects.get(pk=record_id, sha256=sha256).file)["trackers"])
+@lru_cache(maxsize=2)
+def _trackers(record_id: int, sha256: str) -> bytes:
+    return trackers_in(Record.objects.get(pk=record_id, sha256=sha256).file)
 
 
-def _build(poll: Poll) -> Json:
+def _make(poll: Poll) -> Record:
     if poll.state != State.CLOSED:
         raise Conflict("not_closed", _("The record is made when the poll closes."))
     require_visible_results(poll, on_team=True)
@@ -86,7 +98,7 @@ def _build(poll: Poll) -> Json:
     election, trackers = read_election(poll.box), read_keys(poll.box)
     received = {"cast": len(trackers), "imported": poll.box.ballots - len(trackers)}
     about = {"description": poll.description, "organisation": poll.organisation.name, "weighted": is_weighted(election)}
-    return {
+    summary = {
         "software": version("rankwell"),
         "poll": settings_of(poll) | about,
         "supersedes": list(poll.records.values_list("sha256", flat=True)),
@@ -95,9 +107,8 @@ def _build(poll: Poll) -> Json:
         "turnout": received | (turnout(poll)._asdict() if poll.access == Access.ROLL else {}),
         "result": result,
         "aligned": election.aligned,
-        "questions": describe_questions(election),
-        "trackers": trackers,
     }
+    return _store(poll, summary, write_record(summary, election, trackers))
 
 
 def _final_result(poll: Poll) -> Json:
@@ -116,13 +127,16 @@ def _final_result(poll: Poll) -> Json:
     return result | {"current": not any(question["pending"] for question in result["questions"])}
 
 
-def _store(poll: Poll, parts: Json) -> Record:
-    file = write_record(parts)
+def _store(poll: Poll, summary: Json, pieces: Iterable[bytes]) -> Record:
+    digest, packer, compressed = hashlib.sha256(), zlib.compressobj(3), bytearray()
+    for piece in pieces:
+        digest.update(piece)
+        compressed += packer.compress(piece)
     fields = {
-        "edition": len(parts["supersedes"]) + 1,
-        "sha256": hashlib.sha256(file).hexdigest(),
-        "summary": {name: part for name, part in parts.items() if name not in ("questions", "trackers")},
-        "compressed": zlib.compress(file, 3),
+        "edition": len(summary["supersedes"]) + 1,
+        "sha256": digest.hexdigest(),
+        "summary": summary,
+        "compressed": compressed + packer.flush(),
     }
     with transaction.atomic():
         if not Box.objects.select_for_update().filter(pk=poll.box_id, revision=poll.box.revision).first():

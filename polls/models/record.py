@@ -1,12 +1,15 @@
 """What a poll publishes about itself: its history, and the record of each close."""
 
 import zlib
+from collections.abc import Iterator
 
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from polls.models.poll import Poll
+
+PIECE = 1 << 16
 
 
 class Step(models.TextChoices):
@@ -54,3 +57,8 @@ class Record(models.Model):
     @property
     def file(self) -> bytes:
         return zlib.decompress(self.compressed)
+
+    def pieces(self) -> Iterator[bytes]:
+        """The file, a little at a time."""
+        compressed, unpacker = self.compressed, zlib.decompressobj()
+        return (unpacker.decompress(compressed[at : at + PIECE]) for at in range(0, len(compressed), PIECE))

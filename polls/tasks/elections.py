@@ -20,3 +20,8 @@ def mail_voters() -> None:
 @sweep(Lane.SLOW, every=1)
 def publish_records() -> None:
     publish_due_records()
+
+
+@sweep(Lane.HEAVY, every=1)
+def publish_large_records() -> None:
+    publish_due_records(large=True)

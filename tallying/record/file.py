@@ -3,7 +3,8 @@
 import hashlib
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any, get_args
 
 from tallying.engine import Ballot, CountError, Election, Profile, Question
@@ -12,6 +13,8 @@ from tallying.engine.document import Json
 
 FORMAT = "rankwell-record"
 VERSION = 1
+TRACKERS = b',"trackers":['
+ITEMS_IN_A_PIECE = 500
 # The type of each part. A list of one type is a list of such values, and the key `str` stands for any key.
 OUTLINE: Json = {
     "software": str,
@@ -45,26 +48,22 @@ def commitment_to(lot: str) -> str:
     return hashlib.sha256(lot.encode(errors="replace")).hexdigest()
 
 
-def write_record(parts: Json) -> bytes:
-    record = {"format": FORMAT, "version": VERSION} | parts
-    return json.dumps(record, ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode() + b"\n"
+def write_record(summary: Json, election: Election, trackers: Iterable[str]) -> Iterator[bytes]:
+    """In pieces, since a million rows as Python objects would take more than a gigabyte."""
+    yield _json({"format": FORMAT, "version": VERSION} | summary)[:-1] + b',"questions":['
+    for number, question in enumerate(election.questions):
+        yield b"," * bool(number) + _json(_describe(question))[:-1] + b',"ballots":['
+        # Identical answers are added up question by question, so no row says who cast it or what else they said.
+        yield from _items(_row(ballot, question.profile) for ballot in question.profile.merged())
+        yield b"]}"
+    yield b"]" + TRACKERS
+    yield from _items(trackers)
+    yield b"]}\n"
 
 
-def describe_questions(election: Election) -> list[Json]:
-    """Identical answers are added up question by question, so no row says who cast it, when, or what else they said."""
-    return [
-        {
-            "title": question.title,
-            "options": list(question.profile.options),
-            "labels": dict(question.labels),
-            "shape": question.profile.shape,
-            "unranked": question.profile.unranked,
-            "methods": list(question.methods),
-            "settings": dict(question.settings),
-            "ballots": [_row(ballot, question.profile) for ballot in question.profile.merged()],
-        }
-        for question in election.questions
-    ]
+def trackers_in(file: bytes) -> bytes:
+    """The end of a file from `write_record`, where each tracker stands in quotes."""
+    return file[file.rindex(TRACKERS) :]
 
 
 def is_weighted(election: Election) -> bool:
@@ -98,6 +97,29 @@ def election_in(record: Json) -> Election:
         except CountError as error:
             raise CountError(f"Question {number}: {error}") from None
     return Election(questions, record["aligned"])
+
+
+def _json(value: Any) -> bytes:
+    return json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode()
+
+
+def _items(values: Iterable[Any]) -> Iterator[bytes]:
+    remaining, separator = iter(values), b""
+    while piece := list(islice(remaining, ITEMS_IN_A_PIECE)):
+        yield separator + _json(piece)[1:-1]
+        separator = b","
+
+
+def _describe(question: Question) -> Json:
+    return {
+        "title": question.title,
+        "options": list(question.profile.options),
+        "labels": dict(question.labels),
+        "shape": question.profile.shape,
+        "unranked": question.profile.unranked,
+        "methods": list(question.methods),
+        "settings": dict(question.settings),
+    }
 
 
 def _row(ballot: Ballot, profile: Profile) -> Json:

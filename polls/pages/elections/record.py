@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.urls import path, reverse
 from django.views.decorators.debug import sensitive_post_parameters
@@ -37,7 +37,7 @@ def record(request: HttpRequest, poll_id: str) -> HttpResponse:
     return render(request, "polls/record/record.html", context, status=400 if "fault" in context else 200)
 
 
-def record_file(request: HttpRequest, poll_id: str, edition: int) -> HttpResponse:
+def record_file(request: HttpRequest, poll_id: str, edition: int) -> HttpResponseBase:
     return record_download(record_for(linked_poll(poll_id), on_team=is_on_team(request.user, poll_id), edition=edition))
 
 

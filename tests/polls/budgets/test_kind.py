@@ -135,7 +135,7 @@ def test_a_secret_vote_is_sealed_until_the_close_and_its_record_verifies(
     vote_by_codes(poll, *ballots)
     assert api.get(f"/api/v1/polls/{poll.pk}/results/").json()["code"] == "sealed"
     finish(poll)
-    record, path = api.get(f"/api/v1/polls/{poll.pk}/record/").content, tmp_path / "record.json"
+    record, path = api.get(f"/api/v1/polls/{poll.pk}/record/").getvalue(), tmp_path / "record.json"
     path.write_bytes(record)
     assert CliRunner().invoke(main, ["verify", str(path)]).exit_code == 0
     # Another budget, with the result left as it was.

@@ -12,7 +12,7 @@ from django.apps import apps
 from polls.demo import elections
 from polls.drafting import update_poll
 from polls.lifecycle import close_poll, open_poll
-from polls.records import publish_due_records, record_of
+from polls.records import lists_tracker, publish_due_records, record_of
 from polls.refusals import Conflict, Invalid
 from polls.roll.handouts import download_links, replace_code
 from polls.roll.voters import revoke_voter
@@ -64,7 +64,7 @@ def test_the_record_holds_the_result_and_never_changes(make_poll, owner, verify,
     casts = vote_by_codes(poll, *RANKINGS)
     finish(poll)
     publish_due_records()
-    data = get(poll, "record/", owner).content
+    data = get(poll, "record/", owner).getvalue()
 
     record = verify(data)
     assert record["result"] == get(poll, "results/").json()
@@ -77,7 +77,7 @@ def test_the_record_holds_the_result_and_never_changes(make_poll, owner, verify,
     monkeypatch.setattr("tallying.recount.count_job", None)
     api_client(owner).post(f"/api/v1/polls/{poll.pk}/recount/")
     count_everything()
-    assert get(poll, "record/", owner).content == data
+    assert get(poll, "record/", owner).getvalue() == data
     assert get(poll, "results/").json() == record["result"]
 
 
@@ -92,7 +92,7 @@ def test_the_record_is_there_once_the_result_is_final_and_holds_no_stale_method(
 
     recount(poll.box.results.get(job="quick").pk)
     assert get(poll, "results/").json()["final"]
-    (question,) = verify(get(poll, "record/", owner).content)["result"]["questions"]
+    (question,) = verify(get(poll, "record/", owner).getvalue())["result"]["questions"]
     assert (list(question["results"]), question["pending"]) == (["markov"], ["plackett-luce"])
 
 
@@ -163,17 +163,17 @@ def test_reopening_keeps_the_lot_and_the_earlier_record(make_poll, owner, verify
     poll = make_poll(ABC, access="roll", secret=False)
     vote_by_codes(poll, "A>B")
     finish(poll)
-    first = get(poll, "record/", owner).content
+    first = get(poll, "record/", owner).getvalue()
     open_poll(poll, None)
     assert get(poll, "record/", owner).status_code == 409
     vote_by_codes(poll, "B>A")
     finish(poll)
 
-    second = verify(get(poll, "record/", owner).content)
+    second = verify(get(poll, "record/", owner).getvalue())
     assert second["supersedes"] == [hashlib.sha256(first).hexdigest()]
     assert second["lot"] == json.loads(first)["lot"]
     assert [event["step"] for event in second["history"]] == ["opened", "closed", "reopened", "closed"]
-    assert get(poll, "record/?edition=1", owner).content == first
+    assert get(poll, "record/?edition=1", owner).getvalue() == first
     assert [get(poll, f"record/?edition={each}", owner).status_code for each in (3, "x", 10**30)] == [404, 400, 400]
 
 
@@ -241,7 +241,7 @@ def test_anyone_can_verify_the_simulated_election(organisation, verify):
     recount(poll.box.results.get(job="quick").pk)
     for result in poll.box.results.filter(job="stv"):
         recount(result.pk)
-    record = verify(get(poll, "record/").content)
+    record = verify(get(poll, "record/").getvalue())
     assert (record["poll"]["secret"], record["result"]["quorum"]["met"]) == (True, True)
     assert [question["blank"] for question in record["result"]["questions"]] == [0, elections.ABSTAINING]
 
@@ -275,10 +275,27 @@ def test_erasing_leaves_no_name_anywhere_and_the_record_stands(make_poll, owner,
 
     assert tables_with_names() == set()
     assert other.voters.count() == 1
-    data = get(poll, "record/", owner).content
+    data = get(poll, "record/", owner).getvalue()
     assert b"private" not in data.lower()
     assert verify(data)["result"] == result == get(poll, "results/").json()
     assert json.loads(data)["turnout"].items() >= {"cast": 2, "imported": 3, "voters": 2, "voted": 2}.items()
     assert json.loads(data)["poll"]["weighted"]
     with pytest.raises(Conflict, match="erased"):
         open_poll(poll, None)
+
+
+def test_a_large_polls_record_is_made_by_a_worker_in_pieces(make_poll, owner, verify, monkeypatch):
+    for name, value in (("polls.records.MAX_BALLOTS_ON_REQUEST", 3), ("polls.models.record.PIECE", 50)):
+        monkeypatch.setattr(name, value)
+    monkeypatch.setattr("tallying.record.file.ITEMS_IN_A_PIECE", 2)
+    poll = make_poll([*ABC, "trackers"])
+    trackers = [vote(poll, ranking).tracker for ranking in RANKINGS]
+    finish(poll)
+    publish_due_records()
+    assert get(poll, "record/", owner).json()["code"] == "not_final"
+
+    publish_due_records(large=True)
+    data = get(poll, "record/", owner).getvalue()
+    assert verify(data)["trackers"] == sorted(trackers)
+    assert lists_tracker(poll, trackers[0]) == {"found": True, "record_sha256": hashlib.sha256(data).hexdigest()}
+    assert not lists_tracker(poll, poll.box.lot)["found"]
