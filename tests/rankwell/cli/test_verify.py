@@ -5,14 +5,14 @@ import json
 import subprocess
 import sys
 from importlib.metadata import version
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from rankwell.cli import main
+from tests.support import ROOT
 
-RECORD = Path(__file__).with_name("record-v1.json")
+RECORD = ROOT / "tests/releases/1/record.json"
 RESULTS = "result.questions.0.results"
 
 
