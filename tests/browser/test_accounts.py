@@ -212,3 +212,11 @@ def test_without_a_mail_server_links_are_handed_over(server, mailless, new_page)
     sees(page, "cannot send you a link")
     page.goto(server.setup_link)
     sees(page, "It works once")
+
+
+def test_the_admin_is_accessible(server, new_page):
+    page = sign_in(new_page(), server)
+    page.goto(f"{server.url}/admin/accounts/user/")
+    assert_accessible(page)
+    follow(page, OPERATOR["email"])
+    assert_accessible(page)
