@@ -5,7 +5,8 @@ import os
 from celery import Celery
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "rankwell.settings")
-BROKER_URL = os.environ.get("REDIS_URL") or "memory://"
+IN_MEMORY = "memory://localhost/"  # without a host name, each worker would log a warning
+BROKER_URL = os.environ.get("REDIS_URL") or IN_MEMORY
 TURN = "tallying.sweeps.take_turn"
 # Each lane, with the seconds between its turns where there is no Redis to wake it.
 LANES = {"quick": 0.1, "slow": 0.3, "heavy": 0.5, "mail": 0.5}
@@ -21,6 +22,6 @@ app.conf.update(
     broker_connection_max_retries=None,
     broker_connection_timeout=2,
     broker_transport_options=(
-        {"polling_interval": 0.02} if BROKER_URL == "memory://" else {"socket_timeout": 5, "socket_connect_timeout": 2}
+        {"polling_interval": 0.02} if BROKER_URL == IN_MEMORY else {"socket_timeout": 5, "socket_connect_timeout": 2}
     ),
 )

@@ -8,12 +8,12 @@ from typing import Any
 
 from celery import signals
 
-from rankwell.celery import BROKER_URL, LANES, TURN, app
+from rankwell.celery import BROKER_URL, IN_MEMORY, LANES, TURN, app
 
 
 def run_worker(lane: str) -> None:
     """A solo pool counts in the main thread, where a time limit can interrupt it."""
-    if BROKER_URL == "memory://":
+    if BROKER_URL == IN_MEMORY:
         _feed_from_within(lane)
     signals.worker_ready.connect(_stop_at_once)
     options = ["--pool=solo", f"--queues={lane}", f"--hostname={lane}-{os.getpid()}@%h", "--loglevel=WARNING"]
