@@ -10,7 +10,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from tallying import bundles
-from tallying.engine import Election
+from tallying.engine import Election, Profile
 from tallying.models import Ballot, BatchPiece, Box
 from tallying.packing import Pile, unpack
 
@@ -42,16 +42,19 @@ def read_pile(box: Box, since: int = -1) -> Pile:
         for answers in sorted(answers for _, answers in _secret_ballots(box)):
             pile.add(answers)
         return pile
-    pieces = BatchPiece.objects.filter(batch__box=box, batch__revision__gt=since, batch__revision__lte=box.revision)
-    for pk in pieces.order_by("pk").values_list("pk", flat=True):
-        piece = BatchPiece.objects.get(pk=pk)
-        pile.answers += piece.answers
-        pile.counts += piece.counts
-        pile.weights += piece.weights
-        pile.voters += piece.voters
+    _add_imported(pile, box, since)
     for _, voter, weight, answers in _pages(box, since, "voter", "weight", "answers"):
         pile.add(answers, 1, weight, voter)
     return pile
+
+
+def read_imported(box: Box) -> list[Profile]:
+    """By question, the imported ballots as they came, with options since withdrawn. Empty if there are none."""
+    _add_imported(pile := Pile(), box, -1)
+    if not pile.counts:
+        return []
+    layouts = [layout | {"withdrawn": []} for layout in box.layout.questions]
+    return [question.profile for question in unpack(pile, layouts, box.layout.aligned).questions]
 
 
 def read_keys(box: Box) -> list[str]:
@@ -69,6 +72,16 @@ def _secret_ballots(box: Box) -> Iterator[tuple[str, bytes]]:
     if box.sealed:
         raise SealedError
     return bundles.read_all(box.pk)
+
+
+def _add_imported(pile: Pile, box: Box, since: int) -> None:
+    pieces = BatchPiece.objects.filter(batch__box=box, batch__revision__gt=since, batch__revision__lte=box.revision)
+    for pk in pieces.order_by("pk").values_list("pk", flat=True):
+        piece = BatchPiece.objects.get(pk=pk)
+        pile.answers += piece.answers
+        pile.counts += piece.counts
+        pile.weights += piece.weights
+        pile.voters += piece.voters
 
 
 def _pages(box: Box, since: int, *columns: str) -> Iterator[tuple[Any, ...]]:

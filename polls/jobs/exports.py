@@ -14,6 +14,7 @@ from django.http import FileResponse
 from django.utils.translation import gettext as _
 
 from polls.history import is_erased, timestamp
+from polls.jobs.answers import judgments_of
 from polls.jobs.figures import standings, worker_figures
 from polls.kinds.crowd.job import estimate_of
 from polls.models import Option
@@ -23,7 +24,7 @@ from polls.refusals import Conflict, Missing
 from tallying.engine.document import Json
 from tallying.formats.errors import FileError
 from tallying.formats.sheets import write_rows
-from tallying.formats.streaming import BATCH, encoded
+from tallying.formats.streaming import encoded
 from tallying.formats.workbooks import CONTENT_TYPE
 
 CONTENT_TYPES = {
@@ -97,42 +98,35 @@ def _workers(job: Job) -> Iterator[Json]:
         yield record | {"entered_at": timestamp(record["entered_at"])}
 
 
-def _answers(job: Job) -> Iterator[tuple[Json, Group, list[Item], list[list[Item]]]]:
-    """Each judgment's facts, its group, the items in the order shown, and their tiers."""
-    groups = _groups(job)
-    answered = job.assignments.filter(stage=Stage.ANSWERED).order_by("answered_at", "pk")
-    fields = ("pk", "worker__external_id", "worker__excluded", "answered_at", "seconds", "question", "shown", "ranking")
-    for pk, worker, excluded, at, seconds, question, shown, ranking in _in_batches(answered, fields):
-        group = groups[question]
-        facts = (pk, worker, group.title, group.gold, excluded, timestamp(at), round(seconds, 2))
-        tiers = [[group.items[option] for option in tier] for tier in ranking]
-        yield dict(zip(JUDGMENT_COLUMNS, facts, strict=True)), group, [group.items[at] for at in shown], tiers
-
-
-def _in_batches(rows: QuerySet[Any], fields: tuple[str, ...]) -> Iterator[tuple]:
-    """Not `iterator()`, whose open cursor can keep SQLite's writers waiting."""
-    ids = list(rows.values_list("pk", flat=True))
-    for start in range(0, len(ids), BATCH):
-        yield from rows.filter(pk__in=ids[start : start + BATCH]).values_list(*fields)
+def _answers(job: Job) -> Iterator[tuple[Json, Group, dict[str, int | None], list[list[Item]]]]:
+    """Each judgment's facts, its group, the place at which each key was shown if that is known, and the tiers."""
+    groups, excluded = _groups(job), set(job.workers.filter(excluded=True).values_list("external_id", flat=True))
+    for each in judgments_of(job):
+        group, seconds = groups[each.question], each.seconds and round(each.seconds, 2)
+        facts = (each.id, each.worker, group.title, group.gold, each.worker in excluded, timestamp(each.answered_at))
+        places = {group.items[at].key: place if each.placed else None for place, at in enumerate(each.items, 1)}
+        tiers = [[group.items[at] for at in tier] for tier in each.ranking]
+        yield dict(zip(JUDGMENT_COLUMNS, (*facts, seconds), strict=True)), group, places, tiers
 
 
 def _judgments(job: Job) -> Iterator[Json]:
-    for facts, _group, shown, tiers in _answers(job):
-        yield facts | {"shown": [item.key for item in shown], "ranking": [[i.key for i in tier] for tier in tiers]}
+    for facts, _group, places, tiers in _answers(job):
+        shown = list(places) if all(places.values()) else None
+        yield facts | {"shown": shown, "ranking": [[item.key for item in tier] for tier in tiers]}
 
 
 def _judged_items(job: Job) -> Iterator[Json]:
     """A row for each item of each judgment, so that no sign in a key can blur an order."""
-    for facts, _group, shown, tiers in _answers(job):
+    for facts, _group, places, tiers in _answers(job):
         ranks = {item.key: 1 + sum(map(len, tiers[:above])) for above, tier in enumerate(tiers) for item in tier}
-        for place, item in enumerate(shown, 1):
-            yield facts | {"item": item.key, "shown": place, "rank": ranks[item.key]}
+        for key, place in places.items():
+            yield facts | {"item": key, "shown": place, "rank": ranks.get(key)}
 
 
 def _pairs(job: Job) -> Iterator[Json]:
     """Every strict preference, without gold tasks, excluded workers and withdrawn items."""
     workers = estimate_of(job.poll).workers
-    for facts, group, _shown, tiers in _answers(job):
+    for facts, group, _places, tiers in _answers(job):
         if facts["gold"] or facts["excluded"]:
             continue
         record = workers.get(facts["worker"], {})

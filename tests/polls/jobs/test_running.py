@@ -172,7 +172,8 @@ def test_imported_workers_are_listed_and_can_be_excluded(make_job, owner):
 def test_who_may_read_and_steer(worked, owner, observer, stranger, make_poll):
     users = (owner, observer, stranger, None)
     for path in ("job/", "workers/", "job/files/judgments.csv"):
-        assert [call(user, worked, path, method="get").status_code for user in users] == [200, 200, 404, 401]
+        responses = [call(user, worked, path, method="get") for user in users]
+        assert [response.status_code for response in responses if response.getvalue()] == [200, 200, 404, 401]
     for path, method in [(path, "post") for path in ("job/pause/", "job/resume/", "workers/1/exclude/")] + [
         ("job/", "patch")
     ]:
