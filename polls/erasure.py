@@ -15,7 +15,8 @@ from polls.refusals import Conflict
 from polls.roll.voters import delete_voters
 from polls.terms import is_recordable
 from tallying.box import lock_box
-from tallying.models import Ballot, BatchPiece, State
+from tallying.erasure import erase_names
+from tallying.models import State
 from tallying.recount import stale_results
 
 
@@ -31,17 +32,15 @@ def erase_personal_data(poll: Poll, actor: User | None) -> None:
     if poll.access == Access.ROLL and not poll.box.sealed and is_recordable(poll):
         record_of(poll)  # it states the turnout, which needs the roll
     delete_voters(poll)
-    _unname_ballots(poll)
     forget_files(poll)
-    kind_of(poll).erase(poll)
+    erase_names(poll.box, aliases=kind_of(poll).erase(poll))
+    _forget_exclusions(poll)
     poll.events.create(step=Step.ERASED)
     log_action(poll.organisation_id, actor, "erased", _("Erased the personal data of “%s”.") % poll.title, poll.pk)
 
 
-def _unname_ballots(poll: Poll) -> None:
-    Ballot.objects.filter(box=poll.box).exclude(voter="").update(voter="")
-    pieces = BatchPiece.objects.filter(batch__box=poll.box)
-    for pk in list(pieces.values_list("pk", flat=True)):
-        voters = pieces.values_list("voters", flat=True).get(pk=pk)
-        if any(voters):
-            pieces.filter(pk=pk).update(voters=[""] * len(voters))
+def _forget_exclusions(poll: Poll) -> None:
+    """Outside a crowd job, voters are left out of the crowd method by name, in a question's settings."""
+    for question in poll.questions.filter(settings__has_key="excluded"):
+        del question.settings["excluded"]
+        question.save(update_fields=["settings"])

@@ -84,8 +84,9 @@ class Kind:
     def on_import(self, poll: Poll, election: Election) -> None:
         """Runs in the short transaction that makes a file's ballots count, and may refuse."""
 
-    def erase(self, poll: Poll) -> None:
-        """Removes the personal data that only this kind keeps. The poll is closed, and its result must stand."""
+    def erase(self, poll: Poll) -> Mapping[str, str]:
+        """Removes the personal data that only this kind keeps. Returns aliases for voters who must stay distinct."""
+        return {}
 
     def present(self, poll: Poll, document: Json, *, for_team: bool) -> Json:
         """The result document as this reader may see it."""

@@ -1,6 +1,6 @@
 """What the rest of the product asks of a crowd job."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -88,8 +88,8 @@ class Crowd(Kind):
         named = (question.profile.voters for question in election.questions)
         add_imported(poll, dict.fromkeys(name for voters in named if voters is not None for name in voters if name))
 
-    def erase(self, poll: Poll) -> None:
-        erase_workers(poll)
+    def erase(self, poll: Poll) -> Mapping[str, str]:
+        return erase_workers(poll)
 
     def present(self, poll: Poll, document: Json, *, for_team: bool) -> Json:
         return document if for_team else public_document(poll, document)

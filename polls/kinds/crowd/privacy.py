@@ -1,6 +1,5 @@
 """What those outside the team may see of a job's result, and what is left of its workers after an erasure."""
 
-import json
 from collections import Counter, defaultdict
 from functools import lru_cache
 
@@ -9,13 +8,13 @@ from django.utils.translation import gettext as _
 
 from accounts.credentials import digest, new_credential
 from polls.kinds.crowd.display import visible_label
-from polls.kinds.crowd.job import job_of, stored_estimates
+from polls.kinds.crowd.job import job_of
 from polls.models import Option, Poll
-from polls.models.crowd import Worker
+from polls.models.crowd import Job, Worker
+from polls.models.poll import new_id
 from tallying.engine.document import Json
 from tallying.engine.methods.crowd import METHOD
 from tallying.engine.names import tidy
-from tallying.models import Layout
 
 EXCERPT = 120
 PLAIN_FACTS = ("ballots", "blank", "shape", "weight")
@@ -35,8 +34,8 @@ def public_document(poll: Poll, document: Json) -> Json:
     return {name: document[name] for name in kept if name in document} | {"questions": questions}
 
 
-def erase_workers(poll: Poll) -> None:
-    """Each worker goes by their number from now on, and their code stops working."""
+def erase_workers(poll: Poll) -> dict[str, str]:
+    """Each worker goes by their number from now on, and their code stops working. Returns the new names by the old."""
     workers = list(job_of(poll).workers.all())
     aliases = {worker.external_id: f"erased-{worker.number}" for worker in workers}
     # In two steps, as somebody's panel id may be another's alias.
@@ -46,20 +45,8 @@ def erase_workers(poll: Poll) -> None:
     for worker in workers:
         worker.external_id = f"erased-{worker.number}"
     Worker.objects.bulk_update(workers, ["external_id"], batch_size=500)
-    _rename_in_estimate(poll, aliases)
-    layout = Layout.objects.get(box=poll.box)
-    for question in layout.questions:
-        question["settings"]["excluded"] = [aliases[name] for name in question["settings"]["excluded"]]
-    layout.save(update_fields=["questions"])
-
-
-def _rename_in_estimate(poll: Poll, aliases: dict[str, str]) -> None:
-    row = stored_estimates().get(box=poll.box)
-    if row.counted and (shared := row.counted["methods"][METHOD.name]["shared"]):
-        records = enumerate(shared["workers"].items(), 1)
-        shared["workers"] = {aliases.get(name, f"imported-{number}"): record for number, (name, record) in records}
-        row.body = json.dumps(row.counted)
-        row.save(update_fields=["body"])
+    Job.objects.filter(poll=poll).update(entry_secret=new_id())  # or the old link would let anyone in under an alias
+    return aliases
 
 
 @lru_cache(maxsize=8)
