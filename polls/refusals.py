@@ -16,6 +16,7 @@ from accounts.refusals import (
     Unavailable,
     Unidentified,
 )
+from tallying.models import Box
 
 __all__ = [
     "Conflict",
@@ -40,4 +41,6 @@ def as_refusal(error: Exception) -> Refusal | None:
         if "disk is full" in str(error) or "No space left" in str(error):
             return Unavailable("disk_full", _("The server's disk is full, so this was not stored. Try again later."))
         return Unavailable("unavailable", _("The server cannot reach its storage. Send the same again in a moment."))
+    if isinstance(error, Box.DoesNotExist):  # while the request waited for its lock
+        return Missing("not_found", _("This poll has just been deleted."))
     return error if isinstance(error, Refusal) else None
