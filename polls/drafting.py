@@ -81,7 +81,7 @@ def update_poll(poll: Poll, actor: User | None, fields: Mapping[str, Any]) -> No
 def duplicate_poll(poll: Poll, actor: User | None) -> Poll:
     """A new draft with the same questions and settings, and no dates, voters, ballots or withdrawn options."""
     title = _("Copy of %s") % poll.title
-    fields = describe_poll(poll) | {"title": title[:300], "opens_at": None, "closes_at": None}
+    fields: Json = describe_poll(poll) | {"title": title[:300], "opens_at": None, "closes_at": None}
     return create_poll(poll.organisation, actor, fields | {"questions": _standing(fields["questions"])})
 
 
@@ -108,11 +108,12 @@ def _moved_defaults(before: Json, changes: Json) -> Json:
 
 def _standing(questions: list[Json]) -> list[Json]:
     """Without withdrawn options, which would otherwise stand again. A gold task that lost one may no longer fit in."""
-    kept = []
+    kept: list[Json] = []
     for question in questions:
         options = [option for option in question["options"] if not option["withdrawn"]]
         if not question["gold"] or options == question["options"]:
-            kept.append(question | {"options": options, "min_ranks": min(question["min_ranks"], len(options))})
+            least = min(question["min_ranks"], len(options))
+            kept.append(question | {"options": options, "min_ranks": least})
     return kept
 
 

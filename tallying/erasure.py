@@ -36,12 +36,13 @@ def _in_batches(box: Box, aliases: Mapping[str, str]) -> None:
 def _in_results(box: Box, aliases: Mapping[str, str]) -> None:
     """A method that judges the voters lists them under `workers`."""
     for row in box.results.exclude(body="").defer("totals"):
-        listings = [each["shared"] for each in row.counted["methods"].values() if each["shared"].get("workers")]
+        counted = json.loads(row.body)
+        listings = [each["shared"] for each in counted["methods"].values() if each["shared"].get("workers")]
         for shared in listings:
             records = enumerate(shared["workers"].items(), 1)
             shared["workers"] = {aliases.get(name, f"unnamed-{number}"): record for number, (name, record) in records}
         if listings:
-            row.body = json.dumps(row.counted)
+            row.body = json.dumps(counted)
             row.save(update_fields=["body"])
 
 
