@@ -43,7 +43,7 @@ def refuse_repeated_matches(poll: Poll, election: Election) -> None:
     sent = _results_in(_only_question(election), League(poll))
     shorter = min(len(stored), len(sent))
     same_sides = (Counter(match[:2] for match in stored) & Counter(match[:2] for match in sent)).total()
-    same_results = (Counter(stored) & Counter(map(tuple, sent))).total()
+    same_results = (Counter(Entry(*match) for match in stored) & Counter(sent)).total()
     if sent and (same_sides == shorter or 2 * same_results > shorter):
         message = _(
             "The file seems to repeat results that are already here (%s), which would count them twice. Upload only "
