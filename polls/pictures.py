@@ -1,5 +1,6 @@
 """Pictures of options. Only their pixels are kept, so no upload's location, author or payload is ever served."""
 
+import threading
 from datetime import timedelta
 from io import BytesIO
 
@@ -19,6 +20,9 @@ FORMATS = ("JPEG", "PNG", "WEBP", "GIF")
 CONTENT_TYPE = "image/webp"
 KEPT_UNUSED = timedelta(days=30)
 
+# The largest picture takes hundreds of megabytes to decode, so a process decodes one at a time.
+_decoder = threading.Lock()
+
 
 def store_picture(organisation: Organisation, upload: File) -> Picture:
     """Raises TooLarge or Invalid, naming the file. It also clears out uploads that no option ever took up."""
@@ -27,7 +31,8 @@ def store_picture(organisation: Organisation, upload: File) -> Picture:
         message = _("“%(name)s” is larger than %(most)d MB. Choose a smaller picture.")
         raise TooLarge("too_large", message % {"name": name, "most": MAX_BYTES >> 20})
     try:
-        pixels = _pixels_of(upload)
+        with _decoder:
+            pixels = _pixels_of(upload)
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         message = _("“%(name)s” has more than %(most)d megapixels. Choose a smaller picture.")
         raise TooLarge("too_large", message % {"name": name, "most": MAX_PIXELS // 10**6}) from None

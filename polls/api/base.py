@@ -11,6 +11,7 @@ from rest_framework.serializers import DictField, ListField
 
 from accounts.api.base import StrictSerializer, user_of, valid_data
 from polls.refusals import TooLarge
+from tallying.formats.limits import MAX_JSON_SIGNS, is_too_much_json
 
 __all__ = [
     "ANYBODY",
@@ -25,8 +26,6 @@ __all__ = [
 
 VOTER_OR_NOBODY: list[Any] = [{"voter": []}, {}]
 ANYBODY: list[Any] = [{"organiser": []}, *VOTER_OR_NOBODY]
-# Parsed, a value takes up to 80 bytes, so 20 MB of `[],` would take 500 MB.
-MAX_VALUES = 2_000_000
 
 
 class BoundedJSONParser(BaseParser):
@@ -39,8 +38,8 @@ class BoundedJSONParser(BaseParser):
         body = stream.read(limit + 1)
         if len(body) > limit:
             raise TooLarge("too_large", _("The request is larger than %s bytes.") % f"{limit:,}")
-        if sum(map(body.count, b",[{")) > MAX_VALUES:
-            raise TooLarge("too_large", _("The request has more than %s commas and brackets.") % f"{MAX_VALUES:,}")
+        if is_too_much_json(body):
+            raise TooLarge("too_large", _("The request has more than %s commas and brackets.") % f"{MAX_JSON_SIGNS:,}")
         try:
             return json.loads(body, parse_constant=_refuse_constant)
         except (ValueError, RecursionError) as error:

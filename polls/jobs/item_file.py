@@ -50,7 +50,8 @@ def read_items(data: bytes, name: str, settings: Mapping[str, Any] = {}) -> Read
     """Raises FileError with the line and the cause."""
     source = Source(data, name, settings)
     with source.blamed():
-        records = read_records(source)
+        records = read_records(source, KIND.max_options)
+        source.line = None
         if not records:
             raise FileError(_("There are no items here."))
         if len(records) > KIND.max_options:

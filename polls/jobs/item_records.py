@@ -2,15 +2,18 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
 
 from tallying.engine.names import fold
+from tallying.engine.profile import MAX_OPTIONS
 from tallying.formats.delimited import Row
 from tallying.formats.errors import FileError, quoted
-from tallying.formats.sheets import read_rows
+from tallying.formats.limits import is_too_much_json
+from tallying.formats.sheets import held_rows, read_rows
 from tallying.formats.source import Source
 from tallying.formats.workbooks import is_workbook
 
@@ -33,10 +36,11 @@ class Record(NamedTuple):
     cells: dict[str, str]
 
 
-def read_records(source: Source) -> list[Record]:
+def read_records(source: Source, most: int) -> list[Record]:
+    """It stops at one more than `most`."""
     is_json = not is_workbook(source) and re.match(r'\s*(\[\s*)?\{\s*"', source.head)
     found = _objects(source) if is_json or source.extension in (".json", ".jsonl", ".ndjson") else _table(source)
-    return [record for line, fields in found for record in _items_in(line, fields)]
+    return list(islice((record for line, fields in found for record in _items_in(line, fields)), most + 1))
 
 
 def _plain(heading: str) -> str:
@@ -46,9 +50,11 @@ def _plain(heading: str) -> str:
 def _objects(source: Source) -> Iterator[tuple[int, Mapping[str, Any]]]:
     if source.head.lstrip().startswith("["):
         source.say(_("The file is one JSON list, so a line number means a place in that list."))
-        values = list(enumerate(_parsed(source.utf8.decode(), None), 1))
+        if is_too_much_json(source.utf8):
+            raise FileError(_("This is too much for one JSON list. Put each object on a line of its own."))
+        values: Iterable[tuple[int, Any]] = enumerate(_parsed(source.utf8.decode(), None), 1)
     else:
-        values = [(source.line or 1, _parsed(text, source.line)) for text in source.lines()]
+        values = ((source.line or 1, _parsed(text, source.line)) for text in source.lines())
     for line, value in values:
         if not isinstance(value, dict | str):
             raise FileError(_('Each line must be an object such as {"text": "…"}.'), line)
@@ -69,7 +75,9 @@ def _fields(value: Any) -> dict[str, Any]:
 
 def _table(source: Source) -> Iterator[tuple[int, Mapping[str, Any]]]:
     if not is_workbook(source) and source.extension not in (".csv", ".tsv") and not _starts_with_headings(source):
-        rows = [Row(source.line or 1, [text]) for text in source.lines()]  # a typed list, where quotes are text
+        rows = held_rows(
+            Row(source.line or 1, [text]) for text in source.lines()
+        )  # a typed list, where quotes are text
     else:
         rows = read_rows(source.data, source.name, source.given)
     header = _header_among(rows)
@@ -146,6 +154,8 @@ def _items_in(line: int, fields: Mapping[str, Any]) -> Iterator[Record]:
         return
     given = fields[listed] if listed else {name: text for name, text in columns.items() if text not in ("", None)}
     named = given.items() if isinstance(given, dict) else enumerate(given, 1)
+    if len(given) > MAX_OPTIONS:
+        raise FileError(_("A group can have at most %s items.") % f"{MAX_OPTIONS:,}", line)
     items = [_fields(item) | {"place": str(name)} for name, item in named]
     items = [item if item.keys() & ID else item | {"id": item["place"]} for item in items]
     own = _cells({name: fields[name] for name in (*GROUP, "id", *PROMPT) if name in fields}, line)

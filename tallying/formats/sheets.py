@@ -5,7 +5,7 @@ from typing import Any
 
 from tallying.formats.delimited import SEPARATOR, Row, delimited_rows, find_separator, write_csv
 from tallying.formats.errors import FileError, quoted
-from tallying.formats.limits import MAX_CELLS
+from tallying.formats.limits import MAX_LIST_CELLS, MAX_LIST_ROWS
 from tallying.formats.source import ENCODING, Source
 from tallying.formats.workbooks import SHEET, is_workbook, open_sheets, sheet_rows, write_xlsx
 
@@ -22,14 +22,24 @@ def read_rows(data: bytes, name: str, settings: Mapping[str, Any] = {}) -> list[
     with source.blamed():
         if is_workbook(source):
             sheets = open_sheets(source)
-            return list(sheet_rows(max(sheets, key=lambda sheet: sheet.height))) if sheets else []
-        rows = list(delimited_rows(source, find_separator(source)))
-        width = max((len(row.cells) for row in rows), default=0)
-        if width * len(rows) > MAX_CELLS:
-            raise FileError(f"The table has more than the limit of {MAX_CELLS:,} cells.")
+            return held_rows(sheet_rows(max(sheets, key=lambda sheet: sheet.height))) if sheets else []
+        rows = held_rows(delimited_rows(source, find_separator(source)))
+    width = max((len(row.cells) for row in rows), default=0)
     for row in rows:
         row.cells.extend([""] * (width - len(row.cells)))
     return rows
+
+
+def held_rows(rows: Iterable[Row]) -> list[Row]:
+    """Stops at the first row past a limit, since millions of short rows would take gigabytes."""
+    held: list[Row] = []
+    width = 0
+    for row in rows:
+        held.append(row)
+        width = max(width, len(row.cells))
+        if len(held) > MAX_LIST_ROWS or width * len(held) > MAX_LIST_CELLS:
+            raise FileError(f"The table has more than the limit of {MAX_LIST_ROWS:,} rows or {MAX_LIST_CELLS:,} cells.")
+    return held
 
 
 def write_rows(rows: Iterable[Sequence[Any]], format: str) -> Iterator[bytes]:

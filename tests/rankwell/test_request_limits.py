@@ -53,3 +53,9 @@ def test_a_null_character_in_an_address_reaches_no_query(db, client, address):
 def test_a_roll_can_be_asked_for_as_csv(owner, make_poll):
     address = f"/api/v1/polls/{make_poll(access='roll').pk}/voters/file/"
     assert api_client(owner).get(address, headers={"Accept": "text/csv"}).status_code == 200
+
+
+@pytest.mark.parametrize("options", ["a\n" * 10_001, "a," * 10_001, "a" * 2_000_001], ids=["lines", "inline", "length"])
+def test_an_endless_pasted_list_is_refused(owner, options):
+    answer = client_of(owner).post("/polls/new/", {"title": "Long", "q0-options": options, "reshape": "detail q0"})
+    assert (answer.status_code, "at most 10,000 names" in answer.text) == (413, True)

@@ -20,7 +20,8 @@ from polls.pages.elections.codes import CodesForm
 from polls.refusals import Invalid, TooLarge
 from polls.roll import voters
 from polls.roll.reading import read_listed, read_pasted, read_upload
-from polls.roll.rules import require_changeable_roll
+from polls.roll.rules import MAX_VOTERS, require_changeable_roll
+from tallying.formats.limits import is_too_much_json
 
 SAMPLE = 10
 FAULTS_SHOWN = 1_000
@@ -77,11 +78,12 @@ def _preview(request: HttpRequest, poll: Poll, form: RollForm) -> HttpResponse:
 
 
 def _confirm(request: HttpRequest, poll: Poll) -> HttpResponse:
+    posted = request.POST["voters"]
     try:
-        listed = forms.JSONField().clean(request.POST["voters"])
-    except (forms.ValidationError, RecursionError):
+        listed = None if is_too_much_json(posted.encode()) else forms.JSONField().clean(posted)
+    except (forms.ValidationError, RecursionError, ValueError):
         listed = None
-    if not isinstance(listed, list):
+    if not isinstance(listed, list) or len(listed) > MAX_VOTERS:
         raise Invalid("invalid", str(_("The list of voters was damaged on the way. Paste or upload it again.")))
     added = len(voters.add_voters(poll, cast(User, request.user), read_listed(listed)).new)
     messages.success(request, ngettext("%s voter was added.", "%s voters were added.", added) % f"{added:,}")
