@@ -136,7 +136,10 @@ def test_who_may_use_the_requesters_pages(make_job, owner, observer, stranger):
     clients = [signed_in(user) for user in (owner, observer, stranger, None)]
 
     def statuses(method, name, *more, **data):
-        return [getattr(each, method)(reverse(name, args=[poll.pk, *more]), data).status_code for each in clients]
+        answers = [getattr(each, method)(reverse(name, args=[poll.pk, *more]), data) for each in clients]
+        for answer in answers:
+            answer.getvalue()  # a download's file stays open until it is read
+        return [answer.status_code for answer in answers]
 
     for page in (["job"], ["job_items"], ["preview_job"], ["job_file", "workers.csv"]):
         assert statuses("get", *page) == [200, 200, 404, 302]
