@@ -52,7 +52,7 @@ def find_voters(poll: Poll, search: str = "", only: str = "") -> QuerySet[Voter]
     voters = poll.voters.prefetch_related("mails")
     if only in FILTERS:
         voters = voters.filter(FILTERS[only]).distinct()
-    if text := search.replace("\0", "").strip():
+    if text := search.strip():
         numbered = Q(number=int(text)) if text.isdecimal() and len(text) < 9 else Q()
         voters = voters.filter(Q(email__icontains=text) | Q(name__icontains=text) | numbered)
     return voters

@@ -93,7 +93,7 @@ def test_an_invitation_that_has_ended_is_refused_even_on_an_open_page(organisati
     assert not User.objects.filter(email=NEW).exists()
 
 
-@pytest.mark.parametrize("query", ["", "?code=", "?code=%00%ff"])
+@pytest.mark.parametrize("query", ["", "?code=", "?code=%01%ff"])
 def test_no_code_opens_an_invitation_that_has_none_yet(smtp, organisation, owner, client, query):
     invite(organisation, owner, NEW, "owner")
     assert client.get(f"/join/{query}").status_code == 404

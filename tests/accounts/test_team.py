@@ -206,7 +206,8 @@ def test_the_log_has_what_organisers_did_and_no_cast(organisation, owner, observ
         (owner.email, "Created “Dinner”."),
     ]
     assert len(client_of(observer).get("/team/activity/", {"poll": poll.pk}).context["page"]) == 4
-    assert len(client_of(observer).get("/team/activity/", {"poll": "\0", "page": "x"}).context["page"]) == 6
+    assert len(client_of(observer).get("/team/activity/", {"poll": "?", "page": "x"}).context["page"]) == 6
+    assert client_of(observer).get("/team/activity/", {"poll": "\0"}).status_code == 400
     assert api_client(observer).get(url, {"poll": "\0"}).status_code == 400
 
 

@@ -44,7 +44,7 @@ def test_too_many_fields_or_files_are_named_as_such(owner, settings):
     assert [(each.status_code, "at most 2 fields, 2 files" in each.text) for each in answers] == [(413, True)] * 3
 
 
-@pytest.mark.parametrize("address", ["/?q=a%00", "/admin/polls/poll/a%00/change/", "/api/v1/polls/?page=%00"])
+@pytest.mark.parametrize("address", ["/join/?code=%00", "/admin/polls/poll/a%00/change/", "/api/v1/polls/?page=%00"])
 def test_a_null_character_in_an_address_reaches_no_query(db, client, address):
     answer = client.get(address)
     assert (answer.status_code, "null character" in answer.text) == (400, True)

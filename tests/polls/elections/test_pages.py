@@ -92,9 +92,10 @@ def test_the_roll_page_takes_the_same_queries_for_any_roll(poll, observer):
     for size in (1, 120):
         paste_roll(poll, "\n".join(f"member{number}@example.org" for number in range(size)))
         with CaptureQueriesContext(connection) as queries:
-            assert client.get(reverse("roll", args=[poll.pk]), {"search": "member\0"}).status_code == 200
+            assert client.get(reverse("roll", args=[poll.pk]), {"search": "member"}).status_code == 200
         counts.append(len(queries))
     assert counts[0] == counts[1]
+    assert client.get(reverse("roll", args=[poll.pk]), {"search": "member\0"}).status_code == 400
 
 
 def test_only_organisers_act_and_only_the_team_sees_the_roll(poll, organiser, observer, stranger):
