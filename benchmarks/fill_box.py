@@ -8,15 +8,16 @@ from rankwell.startup import start_django
 
 start_django()
 
-from django.db import transaction  # noqa: E402
+from django.db import connection, transaction  # noqa: E402
 
 from polls.models import Poll  # noqa: E402
 from tallying import engine  # noqa: E402
 from tallying.box import lock_box  # noqa: E402
-from tallying.models import Ballot  # noqa: E402
 from tallying.packing import RECORD, pack  # noqa: E402
 
 CHUNK = 20_000
+INSERT = """INSERT INTO tallying_ballot (box_id, key, revision, answers, voter, weight, cast_at)
+VALUES (%s, %s, %s, %s, '', 1, CURRENT_TIMESTAMP)"""
 
 
 def fill(box, ballots):
@@ -27,12 +28,10 @@ def fill(box, ballots):
     for start in range(0, ballots, CHUNK):
         rows = np.tile(template, (min(CHUNK, ballots - start), 1))
         rows["tag"][:, 1:] = np.argsort(-rng.gumbel(np.linspace(1, 0, size), size=(len(rows), size)))
-        with transaction.atomic():
+        with transaction.atomic(), connection.cursor() as cursor:
             lock_box(box)
-            Ballot.objects.bulk_create(
-                Ballot(box=box, key=rng.bytes(32).hex(), revision=revision, answers=row.tobytes())
-                for revision, row in enumerate(rows, box.revision + 1)
-            )
+            numbered = enumerate(rows, box.revision + 1)
+            cursor.executemany(INSERT, [(box.pk, rng.bytes(32).hex(), at, row.tobytes()) for at, row in numbered])
             box.revision += len(rows)
             box.ballots += len(rows)
             box.save(update_fields=["revision", "ballots"])

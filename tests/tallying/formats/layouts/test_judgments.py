@@ -69,7 +69,7 @@ def test_any_column_can_be_the_group():
 
 
 def test_an_unknown_order_shown_stays_unknown_in_an_export():
-    text = "worker,shown,ranking\nw,\"c, a, b\",b>a>c\nv,\"any order: a, b\",b>a\n"
+    text = 'worker,shown,ranking\nw,"c, a, b",b>a>c\nv,"any order: a, b",b>a\n'
     first = reading(text).election
     again = reading(b"".join(write(first, "csv"))).election.questions[0]
     assert (again.profile.unplaced.tolist(), shown(again)[0]) == ([False, True], ["c", "a", "b"])
