@@ -1,0 +1,47 @@
+"""What each released version stored still opens whole."""
+
+import json
+import lzma
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from rankwell.cli import main
+from tests.fixtures.servers import Server
+from tests.releases.keep import holdings
+from tests.support import DINNER
+
+RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
+
+
+def only_parts_of(kept, now):
+    """A later version may say more."""
+    if isinstance(kept, dict) and isinstance(now, dict):
+        return {name: only_parts_of(kept[name], value) for name, value in now.items() if name in kept}
+    if isinstance(kept, list) and isinstance(now, list) and len(kept) == len(now):
+        return list(map(only_parts_of, kept, now))
+    return now
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+def test_a_kept_database_opens_whole(release, tmp_path):
+    held = json.loads(lzma.decompress((release / "holdings.json.xz").read_bytes()))
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/rankwell.sqlite3").write_bytes(lzma.decompress((release / "database.sqlite3.xz").read_bytes()))
+    with Server(tmp_path) as server:
+        server.api.headers["Authorization"] = f"Bearer {held['token']}"
+        assert only_parts_of(held["polls"], holdings(server)) == held["polls"]
+        assert server.anonymous.get(f"{server.url}/pictures/{held['picture']}.webp").status_code == 200
+
+        # The secret poll that was left open: a receipt still finds its ballot, and the stored ballots still count.
+        assert server.cast(held, DINNER[0], code=held["code"], receipt=held["receipt"]).status_code == 200
+        server.api.post(f"polls/{held['id']}/close/").raise_for_status()
+        (question,) = server.current_results(held)["questions"]
+        assert question["pairwise"] == [[0, 2, 3, 3], [2, 0, 3, 4], [1, 1, 0, 4], [1, 0, 0, 0]]
+
+    records = [(release / "record.json").read_text(), *(each["record"] for each in held["polls"].values())]
+    for record in filter(None, records):
+        (tmp_path / "record.json").write_text(record)
+        verified = CliRunner().invoke(main, ["verify", str(tmp_path / "record.json")])
+        assert verified.exit_code == 0, verified.output
