@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
-from django.db import DatabaseError, connection
+from django.db import DatabaseError, InterfaceError, OperationalError, connection
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
@@ -20,6 +20,8 @@ RETRY_AFTER = timedelta(seconds=1)
 MAX_ATTEMPTS = 5
 
 logger = logging.getLogger(__name__)
+# Rows whose attempt in this process met a database outage. That says nothing about the work, so it costs no attempt.
+_interrupted: set[tuple[type[Leased], Any]] = set()
 
 
 def unleased() -> Q:
@@ -29,16 +31,24 @@ def unleased() -> Q:
 class Lease:
     def __init__(self, row: Leased) -> None:
         self.token = secrets.token_hex(16)
+        self._held, self._name = row, (type(row), row.pk)
         self._row: QuerySet[Any] = type(row)._default_manager.filter(pk=row.pk)
 
     def claim(self, **unchanged: Any) -> bool:
         """The attempt is counted now, so that work which kills its worker runs out of attempts too."""
         free = self._row.filter(unleased(), **unchanged)
-        return bool(free.update(lease=self.token, leased_until=timezone.now() + TERM, attempts=F("attempts") + 1))
+        excused = self._name in _interrupted
+        attempts = 1 if excused else F("attempts") + 1
+        claimed = free.update(lease=self.token, leased_until=timezone.now() + TERM, attempts=attempts)
+        if claimed and excused:
+            _interrupted.discard(self._name)
+            self._held.attempts = 0
+        return bool(claimed)
 
     def update(self, **changes: Any) -> bool:
         """Writes to the row only if this lease still holds it."""
-        return bool(self._row.filter(lease=self.token).update(**changes))
+        with self._noting_outages():
+            return bool(self._row.filter(lease=self.token).update(**changes))
 
     def finish(self, **changes: Any) -> bool:
         return self.update(lease="", leased_until=None, attempts=0, **changes)
@@ -51,9 +61,18 @@ class Lease:
         done = threading.Event()
         threading.Thread(target=self._renew_until, args=[done], daemon=True).start()
         try:
-            yield
+            with self._noting_outages():
+                yield
         finally:
             done.set()
+
+    @contextmanager
+    def _noting_outages(self) -> Iterator[None]:
+        try:
+            yield
+        except (OperationalError, InterfaceError):
+            _interrupted.add(self._name)
+            raise
 
     def _renew_until(self, done: threading.Event) -> None:
         while not done.wait(TERM.total_seconds() / 4):

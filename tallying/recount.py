@@ -66,8 +66,6 @@ def _attempt(result: Result, box: Box, lease: Lease) -> None:
     except OutOfTimeError as error:
         return fail(str(error))
     except DatabaseError:
-        # An outage says nothing about this count, so it costs no attempt if the database is back to hear that.
-        lease.update(attempts=result.attempts)
         raise
     except Exception as error:
         logger.exception("The %s count of box %s raised an error", result.job, box.pk)

@@ -15,7 +15,7 @@ UNRANKED = -1
 
 
 def index_rankings(rankings: Iterable[Sequence[Any]], options: Sequence[str] | None) -> tuple[list[str], Any, Any, Any]:
-    """Keys, lengths, items and tiers. Without `options`, keys are taken in order of first appearance."""
+    """Keys, lengths, items and tiers (None if strict). Without `options`, keys are taken in order of first appearance."""
     index = {key: position for position, key in enumerate(() if options is None else options)}
     if isinstance(rankings, list):
         # Without ties, no loop in Python is needed. A tie or a stray key is not found, and takes the long way.
@@ -49,7 +49,13 @@ def _index_strict_rankings(
         runs = (rankings[first : first + 1_000] for first in range(0, len(rankings), 1_000))
         packed = b"".join(bytearray([index[key] for ranking in run for key in ranking]) for run in runs)
         items = np.frombuffer(packed, np.uint8)
-    return keys, lengths, items, np.arange(len(items), dtype=np.int32)
+    return keys, lengths, items, None
+
+
+def places_listed(starts: NDArray[np.int64]) -> NDArray[np.int16]:
+    """Each entry's place in its ballot, from 0."""
+    firsts = np.repeat(starts[:-1].astype(np.int32), np.diff(starts))
+    return (np.arange(len(firsts), dtype=np.int32) - firsts).astype(np.int16)
 
 
 def sort_into_tiers(

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tallying.engine.ballot import VALUED_SHAPES, Ballot, Shape, Unranked
-from tallying.engine.entries import UNRANKED, index_rankings, sort_into_tiers
+from tallying.engine.entries import UNRANKED, index_rankings, places_listed, sort_into_tiers
 from tallying.engine.errors import CountError
 
 UNSEEN = -2
@@ -69,8 +69,7 @@ class Profile:
             if rankings.ndim != 2:
                 raise CountError("An array of rankings needs one row for each ballot.")
             listed = rankings != -1
-            lengths, items = listed.sum(axis=1), rankings[listed]
-            marks = (listed.cumsum(axis=1, dtype=np.int16) - 1)[listed]
+            lengths, items, marks = listed.sum(axis=1), rankings[listed], None
             keys = [str(index) for index in range(items.max(initial=-1) + 1)] if options is None else options
         else:
             keys, lengths, items, marks = index_rankings(rankings, options)
@@ -122,7 +121,7 @@ class Profile:
         options: Sequence[str],
         lengths: ArrayLike,
         items: ArrayLike,
-        marks: ArrayLike,
+        marks: ArrayLike | None,
         *,
         subset: ArrayLike | None = None,
         counts: ArrayLike | None = None,
@@ -131,8 +130,11 @@ class Profile:
         unranked: Unranked = "last",
         shape: Shape = "ranking",
     ) -> "Profile":
-        """The vectorised constructor: `Ballot.entries()` of every ballot, end to end, with each one's length."""
-        lengths, items, marks = np.asarray(lengths, dtype=np.int64), np.asarray(items), np.asarray(marks)
+        """The vectorised constructor: `Ballot.entries()` of every ballot, end to end, with each one's length.
+
+        Without `marks`, each ballot ranks its items strictly, as listed.
+        """
+        lengths, items = np.asarray(lengths, dtype=np.int64), np.asarray(items)
         size = len(lengths)
         starts = np.concatenate(([0], np.cumsum(lengths)))
         seen_part = np.full(size, shape == "pairs") | (False if subset is None else np.asarray(subset, bool))
@@ -141,10 +143,10 @@ class Profile:
         _check(options, items, repeats, say, size, unranked, all_shown=not seen_part.all())
 
         valued = shape in VALUED_SHAPES
-        order, tiers = sort_into_tiers(starts, items, -marks if valued else marks)
-        positions = None
-        if seen_part.any():
-            positions = (np.arange(len(items)) - np.repeat(starts[:-1], lengths)).astype(np.int16)[order]
+        given = places_listed(starts) if marks is None else np.asarray(marks)
+        in_order = marks is None and not valued
+        order, tiers = (slice(None), given) if in_order else sort_into_tiers(starts, items, -given if valued else given)
+        positions = places_listed(starts)[order] if seen_part.any() else None
         return cls(
             options=tuple(options),
             starts=starts,
@@ -155,7 +157,7 @@ class Profile:
             weights=say,
             shape=shape,
             unranked="unknown" if shape == "ratings" else unranked,
-            values=marks.astype(np.float64)[order] if valued else None,
+            values=given.astype(np.float64)[order] if valued else None,
             positions=positions,
             voters=None if voters is None else np.asarray(voters, dtype=object),
         )

@@ -5,6 +5,8 @@ import time
 from datetime import timedelta
 
 import pytest
+from django.db import OperationalError, connection, transaction
+from django.db.models import F
 from django.utils import timezone
 
 from polls.lifecycle import close_poll, recount_poll
@@ -103,6 +105,21 @@ def test_a_passing_fault_is_retried(poll, monkeypatch):
         count_everything()
     assert not stored_document(poll.box)["current"]
     expire_leases()
+    count_everything()
+    assert results(poll)["markov"]["winners"] == ["A"]
+
+
+def test_database_outages_use_up_no_attempts(poll):
+    def refuse_results(execute, sql, *others):
+        if sql.startswith("UPDATE") and '"body"' in sql:
+            raise OperationalError("database is locked")
+        return execute(sql, *others)
+
+    vote(poll, "A")
+    for _ in range(MAX_ATTEMPTS + 1):
+        with connection.execute_wrapper(refuse_results), pytest.raises(OperationalError), transaction.atomic():
+            recount.recount(poll.box.results.get(job="quick").pk)
+        poll.box.results.filter(job="quick").update(attempts=F("attempts") + 1)  # the claim, which was rolled back
     count_everything()
     assert results(poll)["markov"]["winners"] == ["A"]
 
