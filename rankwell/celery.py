@@ -5,6 +5,8 @@ import os
 from celery import Celery
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "rankwell.settings")
+# Django's checks would load every view into every worker. The web process runs them.
+os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 IN_MEMORY = "memory://localhost/"  # without a host name, each worker would log a warning
 BROKER_URL = os.environ.get("REDIS_URL") or IN_MEMORY
 TURN = "tallying.sweeps.take_turn"

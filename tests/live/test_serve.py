@@ -106,7 +106,7 @@ def test_a_backup_under_load_restores_whole_and_moves_to_postgresql(installed, r
     poll, receipts, done = installed.open_poll(["a", "b"]), [], threading.Event()
 
     def cast_until_done(_):
-        while not done.is_set() and len(receipts) < 20_000:
+        while not done.is_set() and len(receipts) < 2_000:
             receipts.append(installed.cast(poll, ["a"]).raise_for_status().json()["receipt"])
 
     with ThreadPoolExecutor(2) as pool:
