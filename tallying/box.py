@@ -2,14 +2,16 @@
 
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from enum import Enum
+from functools import partial
 from typing import Any
 
 from django.db import connection, transaction
 from django.db.models import F, Q, QuerySet, Subquery
 from django.utils import timezone
 
+from tallying import statements
 from tallying.bundles import OpenBundle
 from tallying.engine.registry import get_method
 from tallying.models import QUICK_JOB, Ballot, Batch, BatchPiece, Box, Lane, Layout, Result, State
@@ -44,7 +46,7 @@ def cast(
     key: str,
     answers: bytes,
     *,
-    admit: Callable[[], None] = lambda: None,
+    admit: Callable[[], None] | None = None,
     may_change: bool = True,
     voter: str = "",
     weight: float = 1.0,
@@ -54,31 +56,33 @@ def cast(
     `admit` runs inside it when the key is new: it records who took part, or raises to store nothing.
     A secret box keeps neither `voter` nor `weight`.
     """
-    with _changing(_taking_ballots(box), ballots=F("ballots") + 1):
+    ballot = statements.NewBallot(box.pk, key, answers, voter, weight)
+    if not (box.secret or admit) and statements.cast_at_once(ballot):
+        wake_workers()
+        return Stored.NEW
+    with _locked_by(partial(statements.raise_revision, box.pk, more=1)):
         bundle = OpenBundle(box.pk, key) if box.secret else None
-        before = bundle.get() if bundle else _answers_under(box, key)
+        before = bundle.get() if bundle else statements.answers_under(box.pk, key)
         if before == answers:
             transaction.set_rollback(True)
             return Stored.SAME
-        if before is None:
-            admit()
-        elif may_change:
+        if before is not None:
+            if not may_change:
+                raise UnchangeableError
             _retire(box, key)
-        else:
-            raise UnchangeableError
+        elif admit:
+            admit()
         if bundle:
             bundle.put(answers)
         else:
-            Ballot.objects.create(
-                box_id=box.pk, key=key, revision=_revision_of(box), answers=answers, voter=voter, weight=weight
-            )
+            statements.insert(ballot)
     return Stored.NEW if before is None else Stored.CHANGED
 
 
 def retract(box: Box, key: str) -> bool:
     """Takes a ballot that is not secret out of the count. Returns whether there was one."""
-    with _changing(_taking_ballots(box)):
-        found = _answers_under(box, key) is not None
+    with _locked_by(partial(statements.raise_revision, box.pk, more=0)):
+        found = statements.answers_under(box.pk, key) is not None
         if found:
             _retire(box, key)
     return found
@@ -100,7 +104,7 @@ def enter(box: Box, ballots: Mapping[str, bytes | None]) -> None:
 
 
 def holds(box: Box, key: str) -> bool:
-    return (OpenBundle(box.pk, key).get() if box.secret else _answers_under(box, key)) is not None
+    return (OpenBundle(box.pk, key).get() if box.secret else statements.answers_under(box.pk, key)) is not None
 
 
 def open_box(box: Box) -> None:
@@ -168,12 +172,16 @@ def publish_batch(batch: Batch, ballots: int) -> None:
             batch.box.results.filter(lane=Lane.SLOW).update(lane=Lane.HEAVY)
 
 
+def _changing(box_if_allowed: QuerySet[Box], **changes: Any) -> AbstractContextManager[None]:
+    return _locked_by(partial(box_if_allowed.update, revision=F("revision") + 1, **changes))
+
+
 @contextmanager
-def _changing(box_if_allowed: QuerySet[Box], **changes: Any) -> Iterator[None]:
+def _locked_by(update: Callable[[], int]) -> Iterator[None]:
     """Checking the state first and writing afterwards would let a ballot in after the close; one UPDATE does both."""
     in_turn = connection.vendor == "sqlite" and not connection.in_atomic_block
     with _sqlite_turn if in_turn else nullcontext(), transaction.atomic():
-        if not box_if_allowed.update(revision=F("revision") + 1, **changes):
+        if not update():
             raise BoxClosedError
         transaction.on_commit(wake_workers)
         yield
@@ -182,10 +190,6 @@ def _changing(box_if_allowed: QuerySet[Box], **changes: Any) -> Iterator[None]:
 def _rebuild(box: Box, allowed: Q, **changes: Any) -> None:
     with _changing(Box.objects.filter(allowed, pk=box.pk), rebuilt_at=F("revision") + 1, **changes):
         box.refresh_from_db()
-
-
-def _taking_ballots(box: Box) -> QuerySet[Box]:
-    return Box.objects.filter(_before_deadline(), pk=box.pk, state=State.OPEN)
 
 
 def _taking_imports(box_id: int) -> QuerySet[Box]:
@@ -198,11 +202,6 @@ def _before_deadline() -> Q:
 
 def _revision_of(box: Box) -> Subquery:
     return Subquery(Box.objects.filter(pk=box.pk).values("revision"))
-
-
-def _answers_under(box: Box, key: str) -> bytes | None:
-    found = Ballot.objects.filter(box_id=box.pk, key=key).values_list("answers", flat=True)[:1]
-    return next(map(bytes, found), None)
 
 
 def _retire(box: Box, key: str) -> None:

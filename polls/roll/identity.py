@@ -20,7 +20,7 @@ class Participant:
     name: str = ""  # stored beside the ballot, unless the poll is secret
     weight: float = 1.0
     has_voted: bool = False
-    admit: Callable[[], None] = lambda: None  # records a first ballot inside its transaction, or refuses it
+    admit: Callable[[], None] | None = None  # records a first ballot inside its transaction, or refuses it
 
 
 class WrongCode(Unidentified):

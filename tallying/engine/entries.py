@@ -15,7 +15,7 @@ UNRANKED = -1
 
 
 def index_rankings(rankings: Iterable[Sequence[Any]], options: Sequence[str] | None) -> tuple[list[str], Any, Any, Any]:
-    """Keys, lengths, items and tiers (None if strict). Without `options`, keys are taken in order of first appearance."""
+    """Keys, lengths, items and tiers (None if strict). Without `options`, keys go by first appearance."""
     index = {key: position for position, key in enumerate(() if options is None else options)}
     if isinstance(rankings, list):
         # Without ties, no loop in Python is needed. A tie or a stray key is not found, and takes the long way.
