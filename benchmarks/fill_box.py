@@ -1,6 +1,7 @@
 """Gives an open poll the rows that so many casts would leave, without the hour that casting them would take."""
 
 import sys
+import time
 
 import numpy as np
 
@@ -35,6 +36,7 @@ def fill(box, ballots):
             box.revision += len(rows)
             box.ballots += len(rows)
             box.save(update_fields=["revision", "ballots"])
+        time.sleep(0.3)  # SQLite has no queue for its lock, so the workers need a gap
 
 
 fill(Poll.objects.get(pk=sys.argv[1]).box, int(sys.argv[2]))

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from accounts.models import Role, User
 from accounts.organisations import organisations_of
 from polls.models import Poll, Visibility
+from polls.models.lookup import poll_with_box
 from polls.refusals import Forbidden, Missing
 from tallying.models import MIN_SECRET_BALLOTS, State
 
@@ -31,10 +32,9 @@ def managed_poll(user: Visitor, poll_id: str, role: Role = Role.ORGANISER) -> Po
 
 def linked_poll(poll_id: str) -> Poll:
     """A poll as anyone who has its link reaches it."""
-    try:
-        return Poll.objects.select_related("box").get(pk=poll_id)
-    except Poll.DoesNotExist:
-        raise _no_such_poll() from None
+    if poll := poll_with_box(poll_id):
+        return poll
+    raise _no_such_poll()
 
 
 def is_on_team(user: Visitor, poll_id: str, role: Role = Role.OBSERVER) -> bool:
