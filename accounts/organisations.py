@@ -15,6 +15,14 @@ def organisations_of(user: User, role: Role) -> QuerySet[Organisation]:
     return theirs.order_by("memberships__pk")
 
 
+def organised_by(user: User, organisation_id: int | None) -> Organisation:
+    """The one asked for, or else the first in which the user may organise."""
+    theirs = organisations_of(user, Role.ORGANISER)
+    if found := (theirs if organisation_id is None else theirs.filter(pk=organisation_id)).first():
+        return found
+    raise Forbidden("role", _("You are not an organiser in that organisation."))
+
+
 @transaction.atomic
 def found_organisation(owner: User, name: str) -> Organisation:
     organisation = Organisation.objects.create(name=one_line(name))

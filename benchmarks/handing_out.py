@@ -3,51 +3,39 @@
 It runs on a throw-away SQLite database. Give the URL of an empty PostgreSQL database to run on that instead.
 """
 
-import os
 import statistics
 import sys
-import tempfile
 import time
 
 from benchmarks.measure import Report, timed
 
-folder = tempfile.TemporaryDirectory()
-os.environ.update(
-    DJANGO_SETTINGS_MODULE="rankwell.settings",
-    RANKWELL_DATA=folder.name,
-    DATABASE_URL="".join(sys.argv[1:]),
-    REDIS_URL="",
-    EMAIL_URL="",
-)
+# isort: split
+import benchmarks.scratch_site  # noqa: F401
 
-import django  # noqa: E402
+# isort: split
+import numpy as np
+from django.db import transaction
+from django.test import Client
+from django.urls import reverse
+from django.utils import timezone
 
-django.setup()
-
-import numpy as np  # noqa: E402
-from django.core.management import call_command  # noqa: E402
-from django.db import transaction  # noqa: E402
-from django.test import Client  # noqa: E402
-from django.urls import reverse  # noqa: E402
-from django.utils import timezone  # noqa: E402
-
-from accounts.organisations import ensure_user  # noqa: E402
-from polls.access import linked_poll  # noqa: E402
-from polls.drafting import create_poll  # noqa: E402
-from polls.jobs.upkeep import tend_jobs  # noqa: E402
-from polls.kinds.crowd.assignments import hand_out  # noqa: E402
-from polls.kinds.crowd.catalogue import Pick  # noqa: E402
-from polls.kinds.crowd.display import display_of  # noqa: E402
-from polls.kinds.crowd.job import estimate_of  # noqa: E402
-from polls.kinds.crowd.workers import enrol, worker_with  # noqa: E402
-from polls.lifecycle import open_poll  # noqa: E402
-from polls.models.crowd import Assignment, Stage  # noqa: E402
-from tallying.box import add_to_batch, publish_batch  # noqa: E402
-from tallying.engine import Ballot  # noqa: E402
-from tallying.engine.crowd.simulation import Recipe, SimulatedCrowd  # noqa: E402
-from tallying.models import Batch  # noqa: E402
-from tallying.packing import Pile, pack  # noqa: E402
-from tallying.recount import recount, stale_results  # noqa: E402
+from accounts.organisations import ensure_user
+from polls.access import linked_poll
+from polls.drafting import create_poll
+from polls.jobs.upkeep import tend_jobs
+from polls.kinds.crowd.assignments import hand_out
+from polls.kinds.crowd.catalogue import Pick
+from polls.kinds.crowd.display import display_of
+from polls.kinds.crowd.job import estimate_of
+from polls.kinds.crowd.workers import enrol, worker_with
+from polls.lifecycle import open_poll
+from polls.models.crowd import Assignment, Stage
+from tallying.box import add_to_batch, publish_batch
+from tallying.engine import Ballot
+from tallying.engine.crowd.simulation import Recipe, SimulatedCrowd
+from tallying.models import Batch
+from tallying.packing import Pile, pack
+from tallying.recount import recount, stale_results
 
 SIZES = (100, 10_000)
 RANKINGS_AN_ITEM, TASKS_A_WORKER, TIMED_TASKS = 10, 100, 200
@@ -91,7 +79,6 @@ def seconds_to_hand_out(poll_id, code):
 
 
 def main():
-    call_command("migrate", verbosity=0)
     report, user = Report(), ensure_user("requester@example.org")
     jobs = [worked_job(user, items) for items in SIZES]
     for result in stale_results():

@@ -3,42 +3,29 @@
 It runs on a throw-away SQLite database. Give the URL of an empty PostgreSQL database to run on that instead.
 """
 
-import os
 import random
 import statistics
-import sys
-import tempfile
 import time
 
 from benchmarks.measure import Report, timed
 
-folder = tempfile.TemporaryDirectory()
-os.environ.update(
-    DJANGO_SETTINGS_MODULE="rankwell.settings",
-    RANKWELL_DATA=folder.name,
-    DATABASE_URL="".join(sys.argv[1:]),
-    REDIS_URL="",
-    EMAIL_URL="",
-)
+# isort: split
+import benchmarks.scratch_site  # noqa: F401
 
-import django  # noqa: E402
+# isort: split
+from django.db import transaction
 
-django.setup()
-
-from django.core.management import call_command  # noqa: E402
-from django.db import transaction  # noqa: E402
-
-from accounts.organisations import ensure_user  # noqa: E402
-from polls.drafting import create_poll  # noqa: E402
-from polls.lifecycle import close_poll, open_poll  # noqa: E402
-from polls.records import record_of  # noqa: E402
-from polls.roll.handouts import make_codes  # noqa: E402
-from polls.roll.reading import read_pasted  # noqa: E402
-from polls.roll.voters import add_voters  # noqa: E402
-from polls.voting import cast_ballot  # noqa: E402
-from tallying.record import read_record  # noqa: E402
-from tallying.record.checking import mismatches  # noqa: E402
-from tallying.recount import recount  # noqa: E402
+from accounts.organisations import ensure_user
+from polls.drafting import create_poll
+from polls.lifecycle import close_poll, open_poll
+from polls.records import record_of
+from polls.roll.handouts import make_codes
+from polls.roll.reading import read_pasted
+from polls.roll.voters import add_voters
+from polls.voting import cast_ballot
+from tallying.record import read_record
+from tallying.record.checking import mismatches
+from tallying.recount import recount
 
 OPTIONS = [f"Candidate {number}" for number in range(10)]
 SIZES = (2_000, 20_000)
@@ -72,7 +59,6 @@ def filled(size):
 
 
 def main():
-    call_command("migrate", verbosity=0)
     report = Report()
     (small, small_codes), (large, large_codes) = map(filled, SIZES)
     # In turns, so that both meet the same load.

@@ -2,7 +2,6 @@
 
 from django.conf import settings
 from django.urls import path, reverse
-from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
@@ -10,14 +9,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from accounts.models import Role
-from accounts.organisations import organisations_of
+from accounts.organisations import organised_by
 from polls.api.base import user_of, valid_data
 from polls.api.errors import errors
 from polls.api.serializers import whole
 from polls.models import Picture
 from polls.pictures import store_picture
-from polls.refusals import Forbidden
 
 
 class PictureSerializer(serializers.Serializer):
@@ -39,10 +36,7 @@ class Pictures(APIView):
     def post(self, request: Request) -> Response:
         """Stores a picture, scaled down and without its metadata. One that no option uses may go after 30 days."""
         fields = valid_data(PictureSerializer, request)
-        mine = organisations_of(user_of(request), Role.ORGANISER)
-        organisation = (mine.filter(pk=fields["organisation"]) if "organisation" in fields else mine).first()
-        if organisation is None:
-            raise Forbidden("role", _("You are not an organiser in that organisation."))
+        organisation = organised_by(user_of(request), fields.get("organisation"))
         return Response(PictureSerializer(store_picture(organisation, fields["file"])).data, 201)
 
 

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 from django.urls import URLPattern, path
-from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
@@ -13,13 +12,12 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from accounts.models import Role
-from accounts.organisations import organisations_of
+from accounts.organisations import organised_by
 from polls import drafting, lifecycle
 from polls.access import managed_poll, polls_for
 from polls.api.base import user_of, valid_data
 from polls.api.errors import errors
 from polls.api.serializers import PollSerializer, PollSummarySerializer
-from polls.refusals import Forbidden
 
 
 class Polls(GenericAPIView):
@@ -35,10 +33,7 @@ class Polls(GenericAPIView):
     def post(self, request: Request) -> Response:
         """Creates a draft. Everything but `title` has a default."""
         fields = valid_data(PollSerializer, request)
-        mine = organisations_of(user_of(request), Role.ORGANISER)
-        organisation = (mine.filter(pk=fields["organisation"]) if "organisation" in fields else mine).first()
-        if organisation is None:
-            raise Forbidden("role", _("You are not an organiser in that organisation."))
+        organisation = organised_by(user_of(request), fields.get("organisation"))
         return Response(PollSerializer(drafting.create_poll(organisation, user_of(request), fields)).data, 201)
 
 
