@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 from benchmarks.measure import Report
-from tests.fixtures.backends import Postgres, Redis
+from tests.fixtures.backends import Postgres, Redis, wait_for
 from tests.fixtures.servers import Server
 from tests.support import ROOT
 
@@ -111,6 +111,7 @@ def measure(report, server):
         "disagreements between the running totals and the final count", server.log.count("disagree"), at_most=0
     )
     report.check("peak megabytes of any process, counting", peak_megabytes(server), at_most=1000)
+    wait_for(lambda: server.anonymous.get(f"polls/{huge['id']}/terms/").json()["records"], 1200)
     for path in ("exports/csv/", "exports/preflib/", "record/"):
         seconds, size = download(server, f"polls/{huge['id']}/{path}")
         report.check(f"  after {path} ({size:.0f} MB in {seconds:.0f} s)", peak_megabytes(server), at_most=1000)

@@ -1,6 +1,8 @@
 """A poll's ballots and results as files, the same from the pages and the API."""
 
+import threading
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import replace
 
 from django.http import StreamingHttpResponse
@@ -14,6 +16,7 @@ from polls.access import Visitor, require_visible_results
 from polls.models import Poll
 from polls.refusals import Conflict, Forbidden, Missing
 from polls.results import results_of
+from tallying.box import HEAVY_BALLOTS
 from tallying.engine import Election
 from tallying.formats import RESULT_CONTENT_TYPES, FileError, writable_formats, write, write_results
 from tallying.formats.codecs.preflib import ORDINAL_TYPES, check_type
@@ -23,6 +26,9 @@ from tallying.snapshot import read_election
 RESULT_FORMATS = {f"results-{name}": name for name in RESULT_CONTENT_TYPES} | {"json": "json"}
 BALLOT_FORMATS = {name: each for each in writable_formats() for name in (each.name, each.extension)}
 BALLOT_FORMATS |= dict.fromkeys(ORDINAL_TYPES, BALLOT_FORMATS["preflib"])
+
+# Reading takes several times the memory that streaming does, so large polls are read one at a time.
+_reading = threading.Lock()
 
 
 def export(
@@ -48,11 +54,13 @@ def export(
 
 
 def _ballots(poll: Poll, format: str, reader: User, question: int | None) -> StreamingHttpResponse:
-    chosen, election = BALLOT_FORMATS[format], read_election(poll.box)
-    election = replace(election, questions=_chosen(list(election.questions), question))
-    if poll.box.secret:
-        election = _unlinked(election)
-    pieces = write(election, chosen.name)
+    chosen = BALLOT_FORMATS[format]
+    with _reading if poll.box.ballots >= HEAVY_BALLOTS else nullcontext():
+        election = read_election(poll.box)
+        election = replace(election, questions=_chosen(list(election.questions), question))
+        if poll.box.secret:
+            election = _unlinked(election)
+        pieces = write(election, chosen.name)
     if format in ORDINAL_TYPES:
         check_type(election.questions[0].profile, format)
     message = _("Downloaded the ballots of “%(title)s” as %(format)s.") % {"title": poll.title, "format": chosen.title}
