@@ -65,7 +65,6 @@ def drag(page, label, target, until):
     page.mouse.move(**target, steps=4)
     expect(until).to_contain_text(label)
     page.mouse.up()
-    page.wait_for_function("() => [...document.querySelectorAll('.choice, ol, ul')].every(each => !each.animated)")
 
 
 def test_an_organiser_creates_and_shares_a_poll(server, new_page):

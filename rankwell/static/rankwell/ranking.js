@@ -19,6 +19,7 @@ class Ranking {
     this.listen();
   }
 
+  static get still() { return matchMedia("(prefers-reduced-motion: reduce)").matches; }
   get count() { return this.ranked.children.length; }
   get full() { return this.count >= Number(this.root.dataset.most); }
 
@@ -59,7 +60,7 @@ class Ranking {
         delay: 180, // a finger that moves sooner is scrolling
         delayOnTouchOnly: true,
         touchStartThreshold: 5,
-        animation: 140,
+        animation: Ranking.still ? 0 : 140,
         onStart: ({ item }) => (this.followed = this.rowsIn(this.ranked)[this.rowsIn(this.ranked).indexOf(item) + 1]),
         onEnd: (drop) => this.dropped(drop),
       });
@@ -140,7 +141,7 @@ class Ranking {
     const before = this.rows.map((row) => row.getBoundingClientRect());
     change();
     this.draw();
-    if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+    if (Ranking.still) return;
     const rises = this.rows.map((row, index) => before[index].top - row.getBoundingClientRect().top);
     this.rows.forEach((row, index) => {
       if (!rises[index] || before[index].bottom < 0 || before[index].top > innerHeight) return;
