@@ -5,7 +5,7 @@ import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from contextlib import ExitStack
 
 import numpy as np
 from scipy.stats import kendalltau
@@ -63,8 +63,9 @@ def test_fifty_workers_at_once_until_the_job_settles(each_server):
     poll = server.open_poll(kind="crowd", setup=setup, questions=[{"options": sorted(TRUTH)}, gold])
     path = f"polls/{poll['id']}/job/"
     job = poll | server.api.get(path).json()
-    with server.client() as client, ThreadPoolExecutor(WORKERS) as threads:
-        workers = list(threads.map(partial(SimulatedWorker, client, job), range(WORKERS)))
+    with ExitStack() as stack, ThreadPoolExecutor(WORKERS) as threads:
+        clients = [stack.enter_context(server.client()) for _ in range(WORKERS)]
+        workers = list(threads.map(SimulatedWorker, clients, [job] * WORKERS, range(WORKERS)))
         # In bursts, or on a slow machine they would do far more work than it takes before a count could say so.
         while any(list(threads.map(SimulatedWorker.work, workers))):
             server.current_results(poll)

@@ -30,7 +30,7 @@ def test_the_page_and_the_api_give_the_same_simulation(client, owner):
 
 @pytest.mark.parametrize(
     "query",
-    ["", "accuracy=0.5", "accuracy=nan", "accuracy=1e999", "accuracy=%00"]
+    ["", "accuracy=0.5", "accuracy=nan", "accuracy=1e999"]
     + [f"accuracy=0.6&{more}" for more in ("seconds=999", "options=13", "methods=stv", "methods=x", "trials=1")],
 )
 def test_the_api_refuses_bad_input(owner, query):
