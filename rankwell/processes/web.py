@@ -3,12 +3,9 @@
 import resource
 
 from granian import Granian
-from granian.constants import Interfaces
+from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 
-# More than one, so that an upload or an export does not hold up voters. Granian's own default is far more than
-# one interpreter can serve, which makes the slowest answers take seconds.
-THREADS = 4
 # An upload of 1,000 pictures holds a file open for each. With the connections, that passes the usual limit of 1,024.
 OPEN_FILES = 10_000
 
@@ -17,12 +14,13 @@ def run_web(host: str, port: int, processes: int) -> None:
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(OPEN_FILES, hard)), hard))
     Granian(
-        "rankwell.wsgi:application",
+        "rankwell.asgi:application",
         address=host,
         port=port,
-        interface=Interfaces.WSGI,
+        interface=Interfaces.ASGINL,
+        http=HTTPModes.http1,
+        websockets=False,
         workers=processes,
-        blocking_threads=THREADS,
         backpressure=1024,
         log_level=LogLevels.error,
         respawn_failed_workers=True,
