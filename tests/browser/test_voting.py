@@ -120,7 +120,8 @@ def test_voting_by_dragging_with_a_mouse(server, new_page):
     button(page, "Rank A").click()
     button(page, "Rank D").click()
     drag(page, "D", middle(row(page, "C"), 0.15), until=ranked.locator(".option-label").first)
-    drag(page, "A", middle(row(page, "B")), until=page.locator(".unranked"))
+    # Not to the very middle of a row, which is neither above it nor below it.
+    drag(page, "A", middle(row(page, "B"), 0.3), until=page.locator(".unranked"))
     assert shown_ranking(page) == "1D 2C"
     button(page, "Submit my vote").click()
     expect_counted(page)
