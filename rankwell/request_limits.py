@@ -1,6 +1,7 @@
 """Refusals that need only a request's headers, so that no byte of its body is held in memory or spooled to disk."""
 
 from django.conf import settings
+from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
@@ -12,6 +13,17 @@ from rankwell.middleware import View
 MAX_UPLOAD_BYTES = 256 << 20
 # A page reads its whole form to find the CSRF token, before any view asks who sent it. The API asks first.
 MAX_ANONYMOUS_BYTES = 2 << 20
+SILENT_SECONDS = 60
+# The key of `META` under which the gateway says that it did not get the whole body.
+BROKEN_OFF = "rankwell.broken_off"
+
+
+class BrokenOff(BadRequest):
+    """Raised on reading a body that stopped arriving: half a ballot must not be taken for a shorter one."""
+
+
+class TimedOut(Refusal):
+    status = 408
 
 
 class LengthRequired(Refusal):
@@ -42,6 +54,11 @@ def too_much_in_form() -> Refusal:
     return TooLarge("too_large", message % most)
 
 
+def timed_out() -> Refusal:
+    message = _("The request stopped arriving for %d seconds, and nothing of it was stored. Send it again.")
+    return TimedOut("timed_out", message % SILENT_SECONDS)
+
+
 def _fault_in_address(request: HttpRequest) -> Refusal | None:
     """PostgreSQL cannot even search for a null character."""
     if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
@@ -50,6 +67,8 @@ def _fault_in_address(request: HttpRequest) -> Refusal | None:
 
 
 def _fault_in_length(request: HttpRequest) -> Refusal | None:
+    if BROKEN_OFF in request.META:
+        return timed_out()
     stated = str(request.META.get("CONTENT_LENGTH", ""))
     if not stated.isdecimal():
         # Django takes a chunked body for an empty one, so a PATCH would succeed and change nothing.

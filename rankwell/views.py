@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from django.views import defaults
 from django.views.decorators.cache import never_cache
 
-from rankwell.request_limits import refused, too_much_in_form
+from rankwell.request_limits import BrokenOff, refused, timed_out, too_much_in_form
 from tallying.models import Box
 
 # Room for the journal of one cast.
@@ -32,6 +32,8 @@ def healthz(request: HttpRequest) -> HttpResponse:
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     if isinstance(exception, RequestDataTooBig | TooManyFieldsSent | TooManyFilesSent):
         return refused(request, too_much_in_form())
+    if isinstance(exception, BrokenOff):
+        return refused(request, timed_out())
     detail = _("The request is malformed, or names a host that this server does not answer to.")
     return _api_error(request, 400, "bad_request", detail) or defaults.bad_request(request, exception)
 

@@ -8,17 +8,16 @@ import asyncio
 import io
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from tempfile import SpooledTemporaryFile
 from typing import Any
 
 from django.core.handlers.wsgi import WSGIHandler
 
-from rankwell.gateway.bodies import BrokenOff, IncomingBody, Receive, Reply, Send
+from rankwell.gateway.bodies import PIECE_BYTES, IncomingBody, Receive, Reply, Send
+from rankwell.request_limits import BROKEN_OFF, MAX_ANONYMOUS_BYTES, BrokenOff
 
 # More than one, so that an export does not hold up voters. Many more make the slowest answers take seconds.
 THREADS = 4
-# A body up to this size arrives whole before Django sees the request. A larger one is read only if Django accepts
-# its sender, and so has to be waited for, in threads that voters do not need.
-SMALL_BODY_BYTES = 256 << 10
 
 
 class Gateway:
@@ -27,19 +26,22 @@ class Gateway:
         self.threads, self.upload_threads = ThreadPoolExecutor(THREADS), ThreadPoolExecutor(THREADS)
 
     async def __call__(self, scope: dict[str, Any], receive: Receive, send: Send) -> None:
-        environ, body = _environ(scope), IncomingBody(receive)
+        environ, body, reply = _environ(scope), IncomingBody(receive), Reply()
         length = int(environ.get("CONTENT_LENGTH", "0").partition(",")[0])
-        if length > SMALL_BODY_BYTES or "HTTP_TRANSFER_ENCODING" in environ:
-            threads, environ["wsgi.input"] = self.upload_threads, io.BufferedReader(body)
-        else:
-            try:
-                threads, environ["wsgi.input"] = self.threads, io.BytesIO(await body.whole() if length else b"")
-            except BrokenOff:
-                await send({"type": "http.response.start", "status": 408, "headers": []})
-                return await send({"type": "http.response.body"})
-        reply = Reply()
-        writing = asyncio.get_running_loop().run_in_executor(threads, self._answer, environ, reply)
-        return await reply.forward(writing, send)
+        with SpooledTemporaryFile(PIECE_BYTES) as arrived:
+            if length > MAX_ANONYMOUS_BYTES or "HTTP_TRANSFER_ENCODING" in environ:
+                # Django may refuse it unread. If not, it waits for it in a thread that voters do not need.
+                threads, environ["wsgi.input"] = self.upload_threads, io.BufferedReader(body)
+            else:
+                threads, environ["wsgi.input"] = self.threads, arrived
+                try:
+                    while length and body.more:
+                        arrived.write(await body.next_piece())
+                except BrokenOff:
+                    environ[BROKEN_OFF] = True
+                arrived.seek(0)
+            writing = asyncio.get_running_loop().run_in_executor(threads, self._answer, environ, reply)
+            await reply.forward(writing, receive, send)
 
     def _answer(self, environ: dict[str, Any], reply: Reply) -> None:
         response = self.django(environ, reply.start)  # type: ignore[arg-type]

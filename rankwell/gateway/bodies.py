@@ -3,24 +3,20 @@
 import asyncio
 import io
 import threading
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from contextlib import suppress
 from tempfile import SpooledTemporaryFile
 from typing import Any
 
-from django.core.exceptions import BadRequest
+from rankwell.request_limits import SILENT_SECONDS, BrokenOff
 
 Receive = Callable[[], Awaitable[dict[str, Any]]]
 Send = Callable[[dict[str, Any]], Awaitable[None]]
 
-# A client that sends or takes nothing for this long has gone.
-SILENT_SECONDS = 60
+# Long, because a send waits until megabytes of the kernel's buffer have drained.
+SENDING_SECONDS = 1800
 PIECE_BYTES = 256 << 10
 REPLY_BYTES_IN_MEMORY = 2 << 20
-
-
-class BrokenOff(BadRequest):
-    """Half a ballot must not be taken for a shorter one."""
 
 
 class IncomingBody(io.RawIOBase):
@@ -28,22 +24,16 @@ class IncomingBody(io.RawIOBase):
         self.receive, self.loop = receive, asyncio.get_running_loop()
         self.piece, self.more, self.broken = io.BytesIO(), True, False
 
-    async def whole(self) -> bytes:
-        body = bytearray()
-        while self.more:
-            body += await self._next_piece()
-        return bytes(body)
-
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
         """For Django's thread."""
         while not (size := self.piece.readinto(buffer)) and self.more:
-            self.piece = io.BytesIO(asyncio.run_coroutine_threadsafe(self._next_piece(), self.loop).result())
+            self.piece = io.BytesIO(asyncio.run_coroutine_threadsafe(self.next_piece(), self.loop).result())
         return size
 
-    async def _next_piece(self) -> bytes:
+    async def next_piece(self) -> bytes:
         if not self.broken:
             with suppress(TimeoutError):
                 async with asyncio.timeout(SILENT_SECONDS):
@@ -52,7 +42,7 @@ class IncomingBody(io.RawIOBase):
                     self.more = message.get("more_body", False)
                     return bytes(message["body"])
         self.broken = True
-        raise BrokenOff("The request's body stopped arriving.")
+        raise BrokenOff
 
 
 class Reply:
@@ -78,29 +68,37 @@ class Reply:
             if self.written - self.sent >= PIECE_BYTES and not self.ready.is_set():
                 self.loop.call_soon_threadsafe(self.ready.set)
 
-    async def forward(self, writing: asyncio.Future[None], send: Send) -> None:
+    async def forward(self, writing: asyncio.Future[None], receive: Receive, send: Send) -> None:
         """If writing fails this raises before the last piece, so that the client sees a broken download."""
         writing.add_done_callback(lambda _: self.ready.set())
         try:
-            more, head_sent = True, False
-            while more:
-                await self.ready.wait()
-                if finished := writing.done():
-                    writing.result()
-                if not head_sent:
-                    await send(self.head)
-                    head_sent = True
-                piece = self._take()
-                more = not finished or self.sent < self.written
-                async with asyncio.timeout(SILENT_SECONDS):
-                    await send({"type": "http.response.body", "body": piece, "more_body": more})
-                if not writing.done() and self.written - self.sent < PIECE_BYTES:
-                    self.ready.clear()
-        except TimeoutError:
-            writing.cancel()
+            await self.ready.wait()
+            if writing.done():
+                writing.result()
+            await send(self.head)
+            if writing.done() and self.written <= PIECE_BYTES:
+                await send({"type": "http.response.body", "body": self._take()})
+            else:
+                await _first_of(self._stream(writing, send), _disconnection(receive))
         finally:
             with self.lock:
                 self.spool.close()
+
+    async def _stream(self, writing: asyncio.Future[None], send: Send) -> None:
+        more = True
+        while more:
+            await self.ready.wait()
+            if finished := writing.done():
+                writing.result()
+            piece = self._take()
+            more = not finished or self.sent < self.written
+            try:
+                async with asyncio.timeout(SENDING_SECONDS):
+                    await send({"type": "http.response.body", "body": piece, "more_body": more})
+            except TimeoutError:
+                return
+            if not writing.done() and self.written - self.sent < PIECE_BYTES:
+                self.ready.clear()
 
     def _take(self) -> bytes:
         with self.lock:
@@ -108,3 +106,16 @@ class Reply:
             piece = self.spool.read(PIECE_BYTES)
         self.sent += len(piece)
         return piece
+
+
+async def _disconnection(receive: Receive) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        pass
+
+
+async def _first_of(*coroutines: Coroutine[Any, Any, None]) -> None:
+    ended, others = await asyncio.wait(map(asyncio.create_task, coroutines), return_when=asyncio.FIRST_COMPLETED)
+    for task in others:
+        task.cancel()
+    for task in ended:
+        task.result()

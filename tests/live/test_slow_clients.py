@@ -6,18 +6,19 @@ from contextlib import ExitStack
 
 import pytest
 
-from rankwell.gateway import SMALL_BODY_BYTES, THREADS
+from rankwell.gateway import THREADS
+from rankwell.request_limits import MAX_ANONYMOUS_BYTES
 from tests.support import DINNER_OPTIONS
 
 BALLOT = json.dumps({"answers": [{"ranking": [[DINNER_OPTIONS[0]]]}]}).encode()
+POLL = json.dumps({"title": "Dinner", "questions": [{"options": DINNER_OPTIONS}]}).encode()
 
 
-def start_post(server, path, sent, length, content_type="application/json"):
+def start_post(server, path, sent, length, authorization=""):
     client = socket.create_connection(("127.0.0.1", server.port), timeout=60)
-    head = (
-        f"POST {path} HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Type: {content_type}\r\nContent-Length: {length}\r\n\r\n"
-    )
-    client.sendall(head.encode() + sent)
+    headers = {"Host": "127.0.0.1", "Content-Type": "application/json", "Content-Length": length}
+    lines = [f"{name}: {value}" for name, value in (headers | {"Authorization": authorization}).items() if value]
+    client.sendall("\r\n".join([f"POST {path} HTTP/1.1", *lines, "", ""]).encode() + sent)
     return client
 
 
@@ -26,18 +27,19 @@ def status_of(client):
         return int(answer.readline().split()[1])
 
 
-@pytest.mark.parametrize("padding", [0, SMALL_BODY_BYTES])
-def test_stalled_clients_hold_up_nobody_and_can_finish_later(server, padding):
-    poll, body = server.open_poll(), BALLOT + b" " * padding
-    path = f"/api/v1/polls/{poll['id']}/ballots/"
+@pytest.mark.parametrize("upload", [False, True])
+def test_stalled_clients_hold_up_no_voter_and_can_finish_later(server, upload):
+    poll = server.open_poll()
+    path, body, token = f"/api/v1/polls/{poll['id']}/ballots/", BALLOT, ""
+    if upload:
+        path, body, token = "/api/v1/polls/", POLL + b" " * MAX_ANONYMOUS_BYTES, server.api.headers["Authorization"]
     with ExitStack() as stack:
-        stalled = [stack.enter_context(start_post(server, path, body[:9], len(body))) for _ in range(3 * THREADS)]
+        stalled = [stack.enter_context(start_post(server, path, body[:9], len(body), token)) for _ in range(THREADS)]
         assert server.cast(poll, DINNER_OPTIONS).status_code == 201
         assert server.current_results(poll)["ballots"] == 1
         for client in stalled:
             client.sendall(body[9:])
         assert set(map(status_of, stalled)) == {201}
-    assert server.current_results(poll)["ballots"] == 1 + len(stalled)
 
 
 def test_an_upload_past_the_limit_is_refused_without_waiting_for_it(server):

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -9,13 +10,15 @@ from django.http import JsonResponse, StreamingHttpResponse
 from django.urls import path
 from django.views.decorators.csrf import csrf_exempt
 
-from rankwell.gateway import SMALL_BODY_BYTES, THREADS, Gateway, bodies
+from rankwell.gateway import THREADS, Gateway, bodies
 from rankwell.gateway.bodies import PIECE_BYTES, REPLY_BYTES_IN_MEMORY
+from rankwell.request_limits import MAX_ANONYMOUS_BYTES
+from rankwell.views import bad_request
 
 pytestmark = pytest.mark.urls(__name__)
 
 LARGE = [bytes([number]) * (REPLY_BYTES_IN_MEMORY // 7) for number in range(20)]
-client_has_a_piece = threading.Event()
+client_has_a_piece, making_stopped = threading.Event(), threading.Event()
 
 
 @csrf_exempt
@@ -30,7 +33,18 @@ def failing_midway():
     raise OSError("The disk is full.")
 
 
+def endless():
+    try:
+        while True:
+            yield bytes(PIECE_BYTES)
+            time.sleep(0.01)
+    finally:
+        making_stopped.set()
+
+
+handler400 = bad_request
 urlpatterns = [
+    path("endless", lambda _: StreamingHttpResponse(endless())),
     path("api/echo/<name>", echo),
     path("large", lambda _: StreamingHttpResponse(LARGE)),
     path("failing", lambda _: StreamingHttpResponse(failing_midway())),
@@ -85,7 +99,7 @@ def gateway():
     return Gateway(WSGIHandler())
 
 
-@pytest.mark.parametrize("size", [1, SMALL_BODY_BYTES])
+@pytest.mark.parametrize("size", [1, PIECE_BYTES, MAX_ANONYMOUS_BYTES])
 def test_django_sees_the_request_as_it_was_sent(settings, size):
     settings.TRUSTED_PROXIES = ["127.0.0.1"]
     client = Client(b"a=", b"", b"x" * size, ending={"type": "http.request", "body": b"&b=2"})
@@ -101,10 +115,11 @@ def test_django_sees_the_request_as_it_was_sent(settings, size):
 
 
 @pytest.mark.parametrize("ending", [None, {"type": "http.disconnect"}])
-@pytest.mark.parametrize(("length", "status"), [(100, 408), (SMALL_BODY_BYTES + 1, 400)])
-def test_half_a_body_is_not_taken_for_a_shorter_one(gateway, monkeypatch, ending, length, status):
+@pytest.mark.parametrize("length", [100, MAX_ANONYMOUS_BYTES + 1])
+def test_half_a_body_is_not_taken_for_a_shorter_one(gateway, monkeypatch, ending, length):
     monkeypatch.setattr(bodies, "SILENT_SECONDS", 0.05)
-    assert run(Client(b"a=1&b=", ending=ending).ask(gateway, "/api/echo/x", length=length)).status == status
+    client = run(Client(b"a=1&b=", ending=ending).ask(gateway, "/api/echo/x", length=length))
+    assert (client.status, json.loads(client.body)["code"]) == (408, "timed_out")
 
 
 def test_paused_downloads_hold_up_nobody_and_arrive_whole(gateway):
@@ -123,7 +138,7 @@ def test_paused_downloads_hold_up_nobody_and_arrive_whole(gateway):
 
 
 def test_a_download_that_nobody_reads_is_dropped(gateway, monkeypatch):
-    monkeypatch.setattr(bodies, "SILENT_SECONDS", 0.05)
+    monkeypatch.setattr(bodies, "SENDING_SECONDS", 0.05)
     client = Client()
     client.reading.clear()
     assert not run(client.ask(gateway, "/large")).complete
@@ -135,3 +150,8 @@ def test_a_download_starts_before_it_is_all_made_and_does_not_look_whole_if_it_f
     with pytest.raises(OSError, match="disk is full"):
         run(client.ask(gateway, "/failing"))
     assert (len(client.body), client.complete) == (PIECE_BYTES, False)
+
+
+def test_a_cancelled_download_is_made_no_further(gateway):
+    assert not run(Client(ending={"type": "http.disconnect"}).ask(gateway, "/endless")).complete
+    assert making_stopped.wait(30)
