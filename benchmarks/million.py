@@ -112,6 +112,7 @@ def measure(report, server):
     )
     report.check("peak megabytes of any process, counting", peak_megabytes(server), at_most=1000)
     wait_for(lambda: server.anonymous.get(f"polls/{huge['id']}/terms/").json()["records"], 1200)
+    report.check("  after making the record", peak_megabytes(server), at_most=1000)
     for path in ("exports/csv/", "exports/preflib/", "record/"):
         seconds, size = download(server, f"polls/{huge['id']}/{path}")
         report.check(f"  after {path} ({size:.0f} MB in {seconds:.0f} s)", peak_megabytes(server), at_most=1000)

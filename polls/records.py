@@ -108,7 +108,9 @@ def _make(poll: Poll) -> Record:
         "result": result,
         "aligned": election.aligned,
     }
-    return _store(poll, summary, write_record(summary, election, trackers))
+    pieces = write_record(summary, election, trackers)
+    del election, trackers  # at a million ballots, storing the file needs their memory
+    return _store(poll, summary, pieces)
 
 
 def _final_result(poll: Poll) -> Json:
