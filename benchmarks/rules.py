@@ -3,6 +3,8 @@
 from benchmarks.measure import Report, timed
 
 # isort: split
+from functools import partial
+
 import numpy as np
 from pref_voting.margin_based_methods import beat_path
 from pref_voting.profiles import Profile as PeerProfile
@@ -23,21 +25,26 @@ def our_schulze(ballots):
     return sorted(map(KEYS.index, count(Profile.from_rankings(ballots, KEYS), "schulze").winners))
 
 
+def in_turns(*works):
+    """Each one's median seconds. They take turns, so that a change in the machine's speed meets them all."""
+    return np.median([[timed(work, repeats=1)[0] for work in works] for _ in range(7)], axis=0)
+
+
 def main():
     report, ballots = Report(), rankings(100_000)
     as_lists = ballots.tolist()
-    beat_path(PeerProfile(as_lists[:100]))  # compiles its kernels
-    theirs, expected = timed(lambda: beat_path(PeerProfile(as_lists)), repeats=1)
-    report.check("pref_voting: profile and Schulze, 100,000 × 12 (s)", theirs)
     as_keys = [[KEYS[index] for index in ranking] for ranking in as_lists]
-    for form, given in [("an array", ballots), ("lists of keys", as_keys)]:
-        ours, winners = timed(lambda given=given: our_schulze(given))
-        assert winners == expected
-        report.check(f"Profile from {form} and Schulze (times faster)", theirs / ours, at_least=30)
+    works = lambda: beat_path(PeerProfile(as_lists)), partial(our_schulze, ballots), partial(our_schulze, as_keys)
+    expected, *found = (work() for work in works)  # which also compiles the peer's kernels
+    assert found == [expected] * 2
+    theirs, *ours = in_turns(*works)
+    report.check("pref_voting: profile and Schulze, 100,000 × 12 (s)", theirs)
+    for form, seconds in zip(("an array", "lists of keys"), ours, strict=True):
+        report.check(f"Profile from {form} and Schulze (times faster)", theirs / seconds, at_least=30)
 
     small, large = Profile.from_rankings(ballots), Profile.from_rankings(rankings(1_000_000))
     for rule, settings in RULES.items():
-        short, long = (timed(lambda p=p, r=rule, s=settings: count(p, r, **s), 2)[0] for p in (small, large))
+        short, long = in_turns(*(partial(count, profile, rule, **settings) for profile in (small, large)))
         report.check(f"{rule}: 1,000,000 × 12 (s)", long)
         report.check(f"{rule}: time for ten times the ballots (ratio)", long / short, at_most=12)
     report.finish()

@@ -42,13 +42,9 @@ def _index_strict_rankings(
     keys = list(dict.fromkeys(chain.from_iterable(rankings)) if options is None else options)
     index = {key: position for position, key in enumerate(keys) if not isinstance(key, tuple | frozenset)}
     lengths = np.fromiter(map(len, rankings), np.int64, len(rankings))
-    if len(keys) > 256:
-        items = np.fromiter(map(index.__getitem__, chain.from_iterable(rankings)), np.int32, lengths.sum())
-    else:
-        # Python packs short lists into bytes faster than numpy takes their items one by one.
-        runs = (rankings[first : first + 1_000] for first in range(0, len(rankings), 1_000))
-        packed = b"".join(bytearray([index[key] for ranking in run for key in ranking]) for run in runs)
-        items = np.frombuffer(packed, np.uint8)
+    found = map(index.__getitem__, chain.from_iterable(rankings))
+    # Python packs them into bytes faster than numpy takes them one by one.
+    items = np.frombuffer(bytes(found), np.uint8) if len(keys) <= 256 else np.fromiter(found, np.int32, lengths.sum())
     return keys, lengths, items, None
 
 

@@ -22,6 +22,7 @@ class Papers:
     votes: NDArray[Any]
     scale: int  # `votes` are in units of 1 / scale
     cursors: NDArray[np.int64]  # into `choices`
+    holders: NDArray[np.int16]  # the choices at the cursors, which are slow to gather from a million papers
     values: NDArray[Any]
     cut_short: int  # ballots that have a tie
 
@@ -33,10 +34,12 @@ class Papers:
         tied = np.unique(np.searchsorted(starts, np.flatnonzero(ends & (tiers != UNRANKED)), side="right") - 1)
         choices = np.insert(np.where(ends | (tiers == UNRANKED), np.int16(size), profile.items), starts[1:], size)
         cursors = starts[:-1] + np.arange(len(profile))
-        valid = choices[cursors] != size
+        holders = choices[cursors]
+        valid = holders != size
         votes, scale = whole_votes(profile, headroom=FULL_VALUE)
         values = np.full(valid.sum(), FULL_VALUE, votes.dtype)
-        return cls(size, choices, votes[valid], scale, cursors[valid], values, int(profile.counts[tied].sum()))
+        cut_short = int(profile.counts[tied].sum())
+        return cls(size, choices, votes[valid], scale, cursors[valid], holders[valid], values, cut_short)
 
     @property
     def vote(self) -> int:
@@ -45,12 +48,12 @@ class Papers:
 
     def piles(self) -> list[int]:
         """What each option holds."""
-        return sums_by(self.choices[self.cursors], self.votes * self.values, self.size + 1).tolist()[:-1]
+        return sums_by(self.holders, self.votes * self.values, self.size + 1).tolist()[:-1]
 
     def passed_on(self, holder: int, continuing: frozenset[int], surplus: int = 1, pile: int = 1) -> "Papers":
         """Moves an option's papers to their next continuing choice, at `surplus / pile` of their value."""
-        cursors, values = self.cursors.copy(), self.values
-        moving = np.flatnonzero(self.choices[cursors] == holder)
+        cursors, holders, values = self.cursors.copy(), self.holders.copy(), self.values
+        moving = np.flatnonzero(holders == holder)
         if surplus != pile:
             values = values.copy()
             distinct, kinds = np.unique(values[moving], return_inverse=True)
@@ -58,6 +61,7 @@ class Papers:
         passed_over = np.ones(self.size + 1, bool)
         passed_over[[*continuing, self.size]] = False
         while moving.size:
-            cursors[moving] += 1
-            moving = moving[passed_over[self.choices[cursors[moving]]]]
-        return replace(self, cursors=cursors, values=values)
+            cursors[moving] = further = cursors[moving] + 1
+            holders[moving] = chosen = self.choices[further]
+            moving = moving[passed_over[chosen]]
+        return replace(self, cursors=cursors, holders=holders, values=values)
