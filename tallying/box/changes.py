@@ -17,6 +17,7 @@ from tallying.box.bundles import OpenBundle, empty_into_heaps
 from tallying.box.growth import with_joined
 from tallying.box.journal import forget_earlier_versions
 from tallying.box.packing import Pile, QuestionLayout, standing_options
+from tallying.box.rows import select
 from tallying.engine.registry import get_method
 from tallying.models import CHANCES_RESULT, QUICK_RESULT, Ballot, Batch, BatchPiece, Box, Layout, Result, State
 from workqueue.lanes import Lane
@@ -131,7 +132,12 @@ def close_box(box: Box) -> None:
 
 def lock_box(box: Box) -> None:
     """Keeps casts and other changes out until the caller's transaction ends, and reloads the box."""
-    box.refresh_from_db(from_queryset=Box.objects.select_for_update())
+    for_update = "FOR UPDATE" if connection.features.has_select_for_update else ""
+    if not (found := select(Box, f"WHERE id = %s {for_update}", box.pk)):
+        raise Box.DoesNotExist
+    for field in Box._meta.concrete_fields:
+        setattr(box, field.attname, getattr(found[0], field.attname))
+    box._state.fields_cache.clear()  # its layout
 
 
 def set_deadline(box: Box, moment: datetime | None) -> None:
