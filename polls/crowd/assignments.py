@@ -3,6 +3,7 @@
 import random
 from collections.abc import Collection
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -10,11 +11,13 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.refusals import Conflict, Missing
+from polls.crowd import statements
 from polls.crowd.catalogue import Catalogue, Pick, Place, catalogue_of
 from polls.crowd.job import lock_job
 from polls.crowd.workers import require_understanding
 from polls.models import Poll
 from polls.models.crowd import PAID, Assignment, Job, Proposal, Stage, Worker
+from tallying.box import rows
 from tallying.models import State
 
 # Without a bound, a worker could read every item by skipping.
@@ -24,6 +27,14 @@ PROPOSALS_TRIED = 50  # for an author, before a task without their items is made
 
 class Paused(Conflict):
     """There is no task now, but there may be one later."""
+
+
+class Answers(NamedTuple):
+    """One worker's."""
+
+    paid: int
+    last_counted: str | None  # the id of its task
+    ended_late: bool  # the latest came too late to be counted
 
 
 def hand_out(worker: Worker, *, resume: bool = False) -> Assignment | None:
@@ -39,20 +50,7 @@ def hand_out(worker: Worker, *, resume: bool = False) -> Assignment | None:
     require_understanding(worker)
     catalogue_of(poll)  # read before the lock, and again under it only if items came meanwhile
     with transaction.atomic():
-        job = lock_job(poll)
-        if not poll.box.takes_ballots:
-            return None
-        release_lapsed(job)
-        if resume and (held := held_by(worker)):
-            return held
-        had = dict(worker.assignments.values_list("signature", "stage"))
-        most_shown = MOST_SHOWN_PER_ANSWER * poll.setup["tasks_per_worker"] + SPARE_TASKS
-        if worker.excluded or not has_room(job, worker, list(had.values())) or len(had) >= most_shown:
-            return None
-        if is_waiting(job, worker):
-            raise Paused("paused", _("This job is paused. Try again in a moment."))
-        pick = _choose(job, worker, catalogue_of(poll), had)
-        return Assignment.objects.create(job=job, worker=worker, **pick.fields()) if pick else None
+        return _lease(worker, resume=resume)
 
 
 @transaction.atomic
@@ -65,7 +63,7 @@ def finish(worker: Worker) -> None:
         if hand_out(worker, resume=True):
             raise Conflict("unfinished", _("There are tasks left for you."))
     except Paused:
-        if not last_answer_of(worker):
+        if not answers_of(worker).last_counted:
             raise
     if worker.failed_checks:
         require_understanding(worker)
@@ -89,7 +87,7 @@ def skip(worker: Worker, assignment_id: str) -> None:
 
 def assignment_of(worker: Worker, assignment_id: str) -> Assignment:
     # A page passes the id as it was posted, and PostgreSQL cannot be asked for a null character.
-    found = worker.assignments.filter(pk=assignment_id).first() if assignment_id.isalnum() else None
+    found = statements.assignment_with_id(worker, assignment_id) if assignment_id.isalnum() else None
     if found is None:
         raise Missing("unknown_assignment", _("You were not given such a task."))
     return found
@@ -97,33 +95,27 @@ def assignment_of(worker: Worker, assignment_id: str) -> Assignment:
 
 def held_by(worker: Worker) -> Assignment | None:
     """The oldest, so that a task whose answer was undone comes before the one that followed it."""
-    return worker.assignments.filter(stage=Stage.HELD).order_by("given_at").first()
+    return statements.oldest_held(worker)
 
 
-def last_answer_of(worker: Worker) -> Assignment | None:
-    return worker.assignments.filter(stage=Stage.ANSWERED).order_by("answered_at").last()
-
-
-def answers_of(worker: Worker) -> int:
-    return worker.assignments.filter(stage__in=PAID).count()
-
-
-def was_too_late(worker: Worker) -> bool:
-    """Whether their latest answer was."""
-    answered = worker.assignments.filter(stage__in=PAID).order_by("answered_at")
-    return answered.values_list("stage", flat=True).last() == Stage.LATE
+def answers_of(worker: Worker) -> Answers:
+    stages = statements.stages_of_answers(worker)
+    last_counted = next((pk for pk in reversed(stages) if stages[pk] == Stage.ANSWERED), None)
+    return Answers(len(stages), last_counted, next(reversed(stages.values()), None) == Stage.LATE)
 
 
 def is_waiting(job: Job, worker: Worker) -> bool:
     return job.paused or job.settling or worker.paused
 
 
-def has_room(job: Job, worker: Worker, own_stages: list[str]) -> bool:
-    """Whether the job and this worker may have one judgment more. A task that is out counts as one."""
+def has_room(job: Job, worker: Worker, own_stages: list[str], out: int) -> bool:
+    """Whether the job and this worker may have one judgment more. Each of the tasks that are `out` counts as one."""
     setup = job.poll.setup
     if sum(map(own_stages.count, (*PAID, Stage.HELD))) >= setup["tasks_per_worker"]:
         return False
     if worker.automated or not setup["max_judgments"]:
+        return True
+    if job.poll.box.ballots + out < setup["max_judgments"]:  # even with those of automated judges
         return True
     return human_judgments(job) + _held(job).filter(worker__automated=False).count() < setup["max_judgments"]
 
@@ -135,13 +127,18 @@ def human_judgments(job: Job) -> int:
     return job.poll.box.ballots - sum(judges.values()) - answered
 
 
-def release_lapsed(job: Job) -> None:
-    lapsed = _held(job).filter(held_since__lte=_lease_start(job.poll))
-    if picks := [Pick(*each) for each in lapsed.values_list("question", "shown")]:
+def release_lapsed(job: Job) -> int:
+    """Returns how many tasks are still out. The caller holds the box's lock."""
+    lease_start = _lease_start(job.poll)
+    held, overdue = statements.count_held(job, lease_start)
+    if overdue:
+        lapsed = _held(job).filter(held_since__lte=lease_start)
+        picks = [Pick(*each) for each in lapsed.values_list("question", "shown")]
         lapsed.update(stage=Stage.LAPSED)
         catalogue = catalogue_of(job.poll)
         wanted = (pick for pick in picks if pick.question not in catalogue.gold and catalogue.stands(pick))
         Proposal.objects.bulk_create(Proposal(job=job, abandoned=True, **pick.fields()) for pick in wanted)
+    return held - overdue
 
 
 def tasks_out(job: Job) -> QuerySet[Assignment]:
@@ -152,17 +149,35 @@ def expiry_of(assignment: Assignment, poll: Poll) -> datetime:
     return assignment.held_since + timedelta(seconds=poll.setup["lease_seconds"])
 
 
+def _lease(worker: Worker, *, resume: bool) -> Assignment | None:
+    poll = worker.job.poll
+    job = lock_job(poll)
+    if not poll.box.takes_ballots:
+        return None
+    out, had = release_lapsed(job), statements.stages_by_signature(worker)
+    if resume and Stage.HELD in had.values():
+        return held_by(worker)
+    most_shown = MOST_SHOWN_PER_ANSWER * poll.setup["tasks_per_worker"] + SPARE_TASKS
+    if worker.excluded or not has_room(job, worker, list(had.values()), out) or len(had) >= most_shown:
+        return None
+    if is_waiting(job, worker):
+        raise Paused("paused", _("This job is paused. Try again in a moment."))
+    if (pick := _choose(job, worker, catalogue_of(poll), had)) is None:
+        return None
+    assignment = Assignment(job=job, worker=worker, **pick.fields())
+    rows.insert(assignment)
+    return assignment
+
+
 def _choose(job: Job, worker: Worker, catalogue: Catalogue, had: dict[str, str]) -> Pick | None:
     own = catalogue.written_by(worker.external_id)
     if worker.automated:
         return _answered_by_a_human(job, worker, catalogue, own) or catalogue.any_task(had, own)
     if _gold_is_due(job.poll, worker, len(had)) and (gold := catalogue.gold_task(had, own)):
         return gold
-    new = job.proposals.exclude(signature__in=worker.assignments.values("signature"))
-    for proposal in new.order_by("-abandoned", "pk")[: PROPOSALS_TRIED if own else 1]:
-        pick = Pick.shuffled(proposal.question, proposal.shown)
+    for proposal, pick in statements.new_proposals(worker, PROPOSALS_TRIED if own else 1).items():
         if not pick.shows_any(own):
-            proposal.delete()
+            statements.delete_proposal(proposal)
             return pick
     # An empty stock says only that the planner is behind.
     return catalogue.any_task(had, own)

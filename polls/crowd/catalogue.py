@@ -79,6 +79,15 @@ class Catalogue:
         return len({prompt or title for prompt, title in real.values_list("description", "title")}) == 1
 
     @cached_property
+    def _without_ties(self) -> set[int]:
+        strict = Question.objects.filter(poll__box=self.box_id, allow_ties=False)
+        return set(strict.values_list("position", flat=True))
+
+    def allows_ties(self, question: int) -> bool:
+        """Gold has the rules of a real question."""
+        return (self.real[0] if question in self.gold else question) not in self._without_ties
+
+    @cached_property
     def _by_author(self) -> dict[str, set[Place]]:
         authored = Option.objects.filter(question__poll__box=self.box_id).exclude(author="")
         items = defaultdict(set)

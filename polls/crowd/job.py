@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from accounts.refusals import Conflict, Missing
+from polls.crowd import statements
 from polls.crowd.setup import ENTRY_PARAMETER, PROLIFIC
 from polls.models import Poll
 from polls.models.crowd import Job, Publication
@@ -61,7 +62,7 @@ def all_jobs() -> QuerySet[Job]:
 
 
 def job_of(poll: Poll) -> Job:
-    job = Job.objects.filter(poll=poll).first() if poll.kind == KIND_NAME else None
+    job = statements.job_with_id(poll.pk) if poll.kind == KIND_NAME else None
     if job is None:
         raise Missing("not_a_job", _("This poll is not a crowd job."))
     job.poll = poll

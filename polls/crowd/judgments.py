@@ -13,13 +13,14 @@ from polls.core.kind import Cast
 from polls.core.receipts import checked_receipt
 from polls.crowd.assignments import answers_of, assignment_of, has_room, release_lapsed
 from polls.crowd.catalogue import catalogue_of
-from polls.crowd.display import display_of
+from polls.crowd.display import outline_of
 from polls.crowd.job import lock_job
 from polls.crowd.verdicts import Verdict, read_reason, read_verdicts
 from polls.crowd.workers import worker_with
 from polls.models import Poll
 from polls.models.crowd import Assignment, Job, Stage, Worker
 from tallying import box
+from tallying.box import rows
 from tallying.box.packing import CRITERION, pack
 from tallying.engine import Ballot
 from tallying.models import State
@@ -35,21 +36,14 @@ def take_judgment(poll: Poll, code: str | None, body: Mapping[str, Any]) -> Cast
     if not isinstance(assignment_id, str):
         raise Invalid("assignment_needed", _("“assignment” must be the id of the task that this answers."))
     assignment = assignment_of(worker, assignment_id)
-    verdicts = read_verdicts(poll, display_of(poll, assignment), body.get("answers"))
+    verdicts = read_verdicts(poll, outline_of(poll, assignment), body.get("answers"))
     reason = read_reason(poll, body.get("reason"))
     receipt = checked_receipt(body.get("receipt") or digest(f"{code} {assignment.pk}")[:32])
-    packed, key = _packed(poll, assignment, verdicts), _key_of(assignment)
     with transaction.atomic():
-        job = lock_job(poll)
-        assignment.refresh_from_db(fields=["stage", "held_since", "seconds"])
-        if _admit(job, worker, assignment):
-            may_change = poll.allow_changes
-            stored = box.cast(poll.box, key, packed, may_change=may_change, voter=worker.external_id, overdue=True)
-            if may_change or stored is box.Stored.NEW:
-                _note_answer(assignment, Stage.ANSWERED, verdicts, reason)
-            return Cast(stored, receipt, key)
-        _note_answer(assignment, Stage.LATE, verdicts, reason)
-    raise TooLate("closed" if poll.state == State.CLOSED else "lapsed", too_late_notice())
+        stored = _store(worker, assignment.pk, _packed(poll, assignment, verdicts), verdicts, reason)
+    if stored is None:
+        raise TooLate("closed" if poll.state == State.CLOSED else "lapsed", too_late_notice())
+    return Cast(stored, receipt, _key_of(assignment))
 
 
 def too_late_notice() -> str:
@@ -88,6 +82,23 @@ def _packed(poll: Poll, assignment: Assignment, verdicts: Sequence[Verdict]) -> 
     )
 
 
+def _store(
+    worker: Worker, assignment_id: str, packed: bytes, verdicts: Sequence[Verdict], reason: str
+) -> box.Stored | None:
+    """None if the answer is only kept."""
+    poll = worker.job.poll
+    box.lock_box(poll.box)
+    assignment = assignment_of(worker, assignment_id)
+    if not _admit(worker.job, worker, assignment):
+        _note_answer(assignment, Stage.LATE, verdicts, reason)
+        return None
+    key, may_change = _key_of(assignment), poll.allow_changes
+    stored = box.cast(poll.box, key, packed, may_change=may_change, voter=worker.external_id, overdue=True)
+    if may_change or stored is box.Stored.NEW:
+        _note_answer(assignment, Stage.ANSWERED, verdicts, reason)
+    return stored
+
+
 def _admit(job: Job, worker: Worker, assignment: Assignment) -> bool:
     """Whether the answer can be counted. One that comes after its lease still is, if the limits have room for it."""
     is_closed = job.poll.state == State.CLOSED
@@ -98,10 +109,10 @@ def _admit(job: Job, worker: Worker, assignment: Assignment) -> bool:
     if assignment.stage != Stage.LAPSED:
         return assignment.stage != Stage.LATE and not is_closed
     # Or a worker could let tasks lapse, take more, and be paid for them all.
-    if answers_of(worker) >= job.poll.setup["tasks_per_worker"]:
+    if answers_of(worker).paid >= job.poll.setup["tasks_per_worker"]:
         raise Conflict("lapsed", _("This task was held too long, and you have done your share of tasks since."))
-    release_lapsed(job)
-    if is_closed or not has_room(job, worker, list(worker.assignments.values_list("stage", flat=True))):
+    out = release_lapsed(job)
+    if is_closed or not has_room(job, worker, list(worker.assignments.values_list("stage", flat=True)), out):
         return False
     if waiting := job.proposals.filter(abandoned=True, signature=assignment.signature).first():
         waiting.delete()
@@ -117,7 +128,7 @@ def _note_answer(assignment: Assignment, stage: Stage, verdicts: Sequence[Verdic
         assignment.stage, assignment.answered_at = stage, timezone.now()
         assignment.seconds += (assignment.answered_at - assignment.held_since).total_seconds()
         fields += ["stage", "answered_at", "seconds"]
-    assignment.save(update_fields=fields)
+    rows.update(assignment, fields)
 
 
 def _answers_stand() -> Conflict:

@@ -9,7 +9,8 @@ from django.utils.translation import gettext as _
 
 from accounts.credentials import digest, new_credential
 from accounts.refusals import Conflict, Forbidden, Invalid, Unidentified
-from polls.crowd.job import job_of, lock_job
+from polls.crowd import statements
+from polls.crowd.job import KIND_NAME, job_of, lock_job
 from polls.crowd.pay import check_payable
 from polls.models import Poll
 from polls.models.crowd import Job, Worker
@@ -32,9 +33,8 @@ def require_entry_secret(job: Job, secret: str) -> None:
 def enrol(poll: Poll, external_id: str) -> tuple[Worker, str, bool]:
     """The worker, their code, and whether they are new. The same id always resumes, with the same code."""
     external_id, job = checked_id(external_id), lock_job(poll)
-    # Derived under the server's key, so that it can be given again though only its digest is stored.
-    code = salted_hmac("crowd worker", f"{job.entry_secret}\n{external_id}", algorithm="sha256").hexdigest()[:40]
-    if worker := job.workers.filter(external_id=external_id).first():
+    code = code_of(job, external_id)
+    if worker := statements.worker_named(job, external_id):
         job.workers.filter(pk=worker.pk).exclude(code_digest=digest(code)).update(code_digest=digest(code))
         return worker, code, False
     if poll.has_ended:
@@ -42,6 +42,11 @@ def enrol(poll: Poll, external_id: str) -> tuple[Worker, str, bool]:
     check_payable(poll, external_id)
     (number,) = _next_numbers(job, 1)
     return job.workers.create(number=number, external_id=external_id, code_digest=digest(code)), code, True
+
+
+def code_of(job: Job, external_id: str) -> str:
+    """Derived under the server's key, so that it can be given again though only its digest is stored."""
+    return salted_hmac("crowd worker", f"{job.entry_secret}\n{external_id}", algorithm="sha256").hexdigest()[:40]
 
 
 def add_imported(poll: Poll, election: Election) -> bool:
@@ -78,11 +83,12 @@ def add_imported(poll: Poll, election: Election) -> bool:
 
 
 def worker_with(poll: Poll, code: str | None) -> Worker:
-    job = job_of(poll)
+    if code and poll.kind == KIND_NAME and (worker := statements.worker_with_digest(poll.pk, digest(code))):
+        worker.job.poll = poll
+        return worker
+    job_of(poll)
     if not code:
         raise Unidentified("code_needed", _("This job is for its workers. Use the link from your panel."))
-    if worker := job.workers.filter(code_digest=digest(code)).first():
-        return worker
     raise Unidentified("wrong_code", _("This code is not valid. Enter again by the link from your panel."))
 
 

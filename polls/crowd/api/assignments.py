@@ -129,7 +129,7 @@ def _task(worker: Worker, assignment: Assignment) -> Json:
         "reasons": poll.setup["reasons"],
         "allow_ties": display.question.allow_ties,
         "expires_at": assignments.expiry_of(assignment, poll),
-        "answered": assignments.answers_of(worker),
+        "answered": assignments.answers_of(worker).paid,
         "tasks_per_worker": poll.setup["tasks_per_worker"],
     }
 

@@ -16,12 +16,13 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.csrf import csrf_exempt
 
+from accounts.credentials import digest
 from accounts.refusals import Conflict, Forbidden, Invalid, Refusal, TooFast
 from polls.core.access import is_on_team, linked_poll
 from polls.core.refusals import STORAGE_ERRORS, storage_refusal
 from polls.core.suggesting import suggest, takes_suggestions
 from polls.core.voting import cast_ballot
-from polls.crowd import assignments, judgments, workers
+from polls.crowd import assignments, judgments, statements, workers
 from polls.crowd.display import Display, display_of
 from polls.crowd.job import completion_of, id_parameter, job_of
 from polls.crowd.pages.task_form import TaskForm, as_posted
@@ -60,7 +61,7 @@ def _visit(request: HttpRequest, job: Job) -> HttpResponse:
     parameter = id_parameter(job.poll)
     try:
         external_id = workers.checked_id(request.GET.get(parameter, ""))
-        if (worker := job.workers.filter(external_id=external_id).first()) is None:
+        if (worker := statements.worker_named(job, external_id)) is None:
             check_payable(job.poll, external_id)
     except Invalid as fault:
         asking = {"parameter": parameter, "secret": job.entry_secret}
@@ -69,7 +70,7 @@ def _visit(request: HttpRequest, job: Job) -> HttpResponse:
     if request.method != "POST":
         return _standing(request, job, worker)
     try:
-        return _take_post(request, job, external_id)
+        return _take_post(request, job, worker, external_id)
     except STORAGE_ERRORS as error:
         failure = storage_refusal(error)
     page = _standing(request, job, worker, failure.detail)
@@ -77,8 +78,10 @@ def _visit(request: HttpRequest, job: Job) -> HttpResponse:
     return page
 
 
-def _take_post(request: HttpRequest, job: Job, external_id: str) -> HttpResponse:
-    worker, code, _is_new = workers.enrol(job.poll, external_id)
+def _take_post(request: HttpRequest, job: Job, worker: Worker | None, external_id: str) -> HttpResponse:
+    code = workers.code_of(job, external_id)
+    if worker is None or worker.code_digest != digest(code):
+        worker, code, _is_new = workers.enrol(job.poll, external_id)
     if request.POST.get("step") == "suggest":
         return _suggest(request, job, worker, code)
     try:
@@ -152,11 +155,10 @@ def _standing(request: HttpRequest, job: Job, worker: Worker | None, fault: str 
         return _page(request, job, "stopped", {"reason": _("The comprehension check was not passed in two tries.")})
     if worker is None or not worker.briefed:
         return _page(request, job, "instructions", {"missed": worker and worker.failed_checks}, fault)
-    is_open = poll.box.takes_ballots
-    last = assignments.last_answer_of(worker) if is_open and poll.allow_changes else None
-    context: Json = {"answered": assignments.answers_of(worker), "undoable": last and last.pk}
+    is_open, answers = poll.box.takes_ballots, assignments.answers_of(worker)
+    context: Json = {"answered": answers.paid, "undoable": is_open and poll.allow_changes and answers.last_counted}
     context["suggesting"] = _suggesting(request, poll, worker)
-    context["too_late"] = assignments.was_too_late(worker) and judgments.too_late_notice()
+    context["too_late"] = answers.ended_late and judgments.too_late_notice()
     if poll.state == State.OPEN and (held := assignments.held_by(worker)):
         typed = request.POST if request.POST.get("task") == held.pk else as_posted(held)
         context |= task_context(poll, display_of(poll, held), typed) | {"task": held.pk}
