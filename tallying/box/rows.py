@@ -80,4 +80,4 @@ def _fields_of(model: type[models.Model]) -> tuple[list[str], list[tuple[int, An
 def _converted(field: Any, value: Any) -> Any:
     if isinstance(value, datetime):  # SQLite keeps UTC without saying so
         return value if value.tzinfo else value.replace(tzinfo=UTC)
-    return field.from_db_value(value, None, None) if isinstance(field, models.JSONField) else value
+    return json.loads(value) if isinstance(field, models.JSONField) and value is not None else value
