@@ -19,6 +19,8 @@ from wording import Message, Words
 # Short, so that work resumes soon after a crash; a living worker keeps renewing it.
 TERM = timedelta(seconds=5)
 OUTAGES = (OperationalError, InterfaceError)
+# Nobody holds the row and no attempt has failed, so any `leased_until` is only a rest after finished work.
+RESTING = Q(lease="", attempts=0)
 
 logger = logging.getLogger(__name__)
 
@@ -67,9 +69,9 @@ class Lease:
         self._held, self._name = row, (type(row), row.pk)
         self._row: QuerySet[Any] = type(row)._default_manager.filter(pk=row.pk)
 
-    def claim(self, **unchanged: Any) -> bool:
+    def claim(self, *, ends_rest: bool = False, **unchanged: Any) -> bool:
         """The attempt is counted now, so that work which kills its worker runs out of attempts too."""
-        free = self._row.filter(unleased(), **unchanged)
+        free = self._row.filter(unleased() | RESTING if ends_rest else unleased(), **unchanged)
         excused = self._name in _interrupted
         attempts = 1 if excused else F("attempts") + 1
         claimed = free.update(lease=self.token, leased_until=timezone.now() + TERM, attempts=attempts)
@@ -86,8 +88,9 @@ class Lease:
     def renew(self) -> bool:
         return self.update(leased_until=timezone.now() + TERM)
 
-    def finish(self, **changes: Any) -> bool:
-        return self.update(lease="", leased_until=None, attempts=0, **changes)
+    def finish(self, *, rest: timedelta | None = None, **changes: Any) -> bool:
+        """With `rest`, sweeps pass the row over for that long."""
+        return self.update(lease="", leased_until=timezone.now() + rest if rest else None, attempts=0, **changes)
 
     def retry_later(self, after: timedelta, **changes: Any) -> None:
         self.update(lease="", leased_until=timezone.now() + after, **changes)

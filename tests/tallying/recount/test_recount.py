@@ -77,8 +77,21 @@ def test_a_later_count_reads_only_what_is_new(poll, monkeypatch):
     count_everything()
     vote(poll, "B")
     monkeypatch.delattr(counts, "read_election")
+    expire_leases()
     recount_lane(Lane.QUICK)
     assert results(poll)["markov"]["winners"] == ["A", "B"]
+
+
+def test_a_live_result_rests_between_counts_but_the_final_one_waits_for_nothing(poll, owner, monkeypatch):
+    monkeypatch.setattr(recount, "LONGEST_REST", 60)
+    monkeypatch.setattr(recount, "SHORTEST_QUICK_REST", 60)
+    for ranking in "AB":
+        vote(poll, ranking)
+        recount_lane(Lane.QUICK)
+    assert stored_document(poll.box)["ballots"] == 1
+    close_poll(poll, owner)
+    recount_lane(Lane.QUICK)
+    assert (stored_document(poll.box)["ballots"], stored_document(poll.box)["final"]) == (2, True)
 
 
 @pytest.mark.parametrize("damaged", [False, True])
