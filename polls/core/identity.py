@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
+from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
@@ -10,7 +11,32 @@ from accounts.refusals import Conflict, Unidentified
 from polls.core.codes import digest_of
 from polls.models import Access, Poll
 from polls.models.poll import WITH_ROLL
-from polls.models.roll import Credential, Voter
+from polls.models.roll import Voter
+from tallying.box.groups import Groups
+from tallying.box.rows import changes_a_row, marks_for, run
+
+_HOLDERS_QUERY = f"""
+    SELECT digest, polls_voter.id, poll_id, number, email, weight, voted, district FROM polls_credential
+    JOIN polls_voter ON polls_voter.id = voter_id JOIN polls_poll ON polls_poll.id = poll_id
+    WHERE NOT revoked AND access IN ({marks_for(WITH_ROLL)})
+"""
+_ADMIT = """
+    UPDATE polls_voter SET voted = TRUE
+    WHERE id = (SELECT voter_id FROM polls_credential WHERE digest = %s) AND NOT revoked AND NOT voted AND weight = %s
+"""
+
+
+class Holder(NamedTuple):
+    """The voter on a roll who holds a code."""
+
+    digest: str
+    id: int
+    poll_id: str
+    number: int
+    email: str
+    weight: float
+    voted: bool
+    district: str
 
 
 @dataclass(frozen=True)
@@ -53,27 +79,32 @@ def identify(poll: Poll, code: str | None) -> Participant:
     if voter.poll_id != poll.pk:
         raise WrongCode
     name = voter.email or f"voter {voter.number}"
-    admit = partial(_admit, voter, digest_of(code))
-    return Participant(str(voter.pk), name, voter.weight, voter.voted, voter.district, admit)
+    return Participant(str(voter.id), name, voter.weight, bool(voter.voted), voter.district, partial(_admit, voter))
 
 
-def voter_with(code: str) -> Voter:
-    try:
-        return Voter.objects.get(credentials__digest=digest_of(code), revoked=False, poll__access__in=WITH_ROLL)
-    except Voter.DoesNotExist:
-        raise WrongCode from None
+def voter_with(code: str) -> Holder:
+    if holder := _HOLDERS.join(None, digest_of(code)):
+        return holder
+    raise WrongCode
 
 
-def _admit(read: Voter, digest: str) -> None:
+def _holders_of(_key: None, digests: list[str]) -> list[Holder | None]:
+    rows = run(f"{_HOLDERS_QUERY} AND digest IN ({marks_for(digests)})", *WITH_ROLL, *digests)
+    found = {holder.digest: holder for holder in map(Holder._make, rows)}
+    return [found.get(digest) for digest in digests]
+
+
+_HOLDERS = Groups(_holders_of)
+
+
+def _admit(read: Holder) -> None:
     """One conditional UPDATE: of any number of casts by one voter, only one finds the row as it asks.
 
     The voter was `read` before the box was locked, so their code may since have ended, or their weight changed.
     """
-    holder = Credential.objects.filter(digest=digest).values("voter")
-    voter = Voter.objects.filter(pk__in=holder, revoked=False)
-    if voter.filter(voted=False, weight=read.weight).update(voted=True):
+    if changes_a_row(_ADMIT, read.digest, read.weight):
         return
-    if not (now := voter.first()):
+    if not (now := Voter.objects.filter(credentials__digest=read.digest, revoked=False).first()):
         raise WrongCode
     if not now.voted:
         raise Reweighted

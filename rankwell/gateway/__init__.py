@@ -22,6 +22,9 @@ from rankwell.request_limits import BROKEN_OFF, MAX_ANONYMOUS_BYTES, BrokenOff, 
 
 # More than one, so that an export does not hold up voters. Many more make the slowest answers take seconds.
 THREADS = 4
+# They mostly wait, and casts that wait share one transaction.
+CASTING_THREADS = 32
+CASTING_PATH = re.compile(r"/api/v1/polls/[^/]+/ballots/")
 # With the others, as many as PostgreSQL's pool has connections.
 MEDIA_THREADS = 2
 MEDIA_PREFIX = "/media/"
@@ -39,6 +42,7 @@ class Gateway:
         self.threads, self.upload_threads = ThreadPoolExecutor(THREADS), ThreadPoolExecutor(THREADS)
         self.media_threads = ThreadPoolExecutor(MEDIA_THREADS)
         self.watching_threads = ThreadPoolExecutor(WATCHING_THREADS)
+        self.casting_threads = ThreadPoolExecutor(CASTING_THREADS)
         self.converting = asyncio.Semaphore(CONVERTING_THREADS)
 
     async def __call__(self, scope: dict[str, Any], receive: Receive, send: Send) -> None:
@@ -65,6 +69,8 @@ class Gateway:
         """Voters wait behind no video, no watcher and no upload, which may be small and yet slow to convert."""
         if environ["PATH_INFO"].startswith(MEDIA_PREFIX):
             return self.media_threads
+        if CASTING_PATH.fullmatch(environ["PATH_INFO"]):
+            return self.casting_threads
         if WATCHED_PATH.fullmatch(environ["PATH_INFO"]):
             return self.watching_threads
         return self.upload_threads if environ.get("CONTENT_TYPE", "").startswith("multipart/") else self.threads

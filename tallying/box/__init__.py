@@ -1,16 +1,14 @@
 """The ballot box: casting, secret bundles, packing and snapshots."""
 
-from tallying.box.changes import (  # noqa: F401 - the package's interface
+# ruff: noqa: F401 - the package's interface
+from tallying.box.casting import Stored, UnchangeableError, cast, holds
+from tallying.box.changes import (
     HEAVY_BALLOTS,
     BoxClosedError,
-    Stored,
-    UnchangeableError,
     add_analysis,
     add_to_batch,
-    cast,
     close_box,
     enter,
-    holds,
     lay_out,
     lock_box,
     open_box,

@@ -11,6 +11,8 @@ from functools import cached_property
 from sealing import Key, server_key
 from tallying.box import envelopes
 from tallying.box.packing import left_blank, marks_in
+from tallying.box.rows import changes_a_row, run, select
+from tallying.box.statements import NewBallot
 from tallying.engine.budgets.terms import DISTRICT, WITHHELD_BELOW
 from tallying.models import MIN_SECRET_BALLOTS, Box, BoxKey, Bundle, Heap, Layout
 
@@ -19,46 +21,77 @@ MAX_BALLOTS = 600
 MAX_BALLOTS_IF_LONG = 100
 LONG_BYTES = 128 << 10
 MAX_PREFIX_BITS = 24
+# No prefix starts another, so a tracker's is the last that sorts before its bits.
+_BUNDLE_OF = """
+    SELECT prefix, ballots FROM tallying_bundle WHERE box_id = %s AND prefix <= %s AND %s LIKE prefix || '%%'
+    ORDER BY prefix DESC LIMIT 1
+"""
+_REWRITE = "UPDATE tallying_bundle SET ballots = %s WHERE box_id = %s AND prefix = %s"
 
 
-class OpenBundle:
-    """The bundle in which a key belongs. To read or write answers, the caller holds the box's lock."""
+class OpenBundles:
+    """A box's bundles, each read when a key first needs it. To read or write answers, the caller holds its lock."""
 
-    def __init__(self, box_id: int, key: str) -> None:
-        self.tracker = bytes.fromhex(key)
-        prefixes = [_bits(self.tracker)[:length] for length in range(MAX_PREFIX_BITS + 1)]
-        self.row = Bundle.objects.filter(box_id=box_id, prefix__in=prefixes).first() or Bundle(box_id=box_id)
-        self.envelopes = envelopes.read_bundle(self.row.ballots)
+    def __init__(self, box_id: int) -> None:
+        self.box_id = box_id
+        self.by_prefix: dict[str, dict[bytes, bytes]] = {}
+        self.changed: set[str] = set()
 
-    def holds(self) -> bool:
-        return self.tracker in self.envelopes
+    def holds(self, key: str) -> bool:
+        tracker = bytes.fromhex(key)
+        return tracker in self.by_prefix[self._prefix_of(tracker)]
 
-    def get(self) -> bytes | None:
-        if not self.holds():
-            return None
-        return envelopes.unseal(self._box_key.opened(), self.tracker, self.envelopes[self.tracker])
+    def get(self, key: str) -> bytes | None:
+        tracker = bytes.fromhex(key)
+        envelope = self.by_prefix[self._prefix_of(tracker)].get(tracker)
+        return None if envelope is None else envelopes.unseal(self._key, tracker, envelope)
 
-    def put(self, answers: bytes) -> None:
-        envelope = envelopes.seal(self._box_key.opened(), self._box_key.room, self.tracker, answers)
-        self.envelopes[self.tracker] = envelope
-        is_long = len(self.envelopes) * len(envelope) > LONG_BYTES
-        depth = len(self.row.prefix)
-        if len(self.envelopes) > (MAX_BALLOTS_IF_LONG if is_long else MAX_BALLOTS) and depth < MAX_PREFIX_BITS:
-            upper = {each: self.envelopes.pop(each) for each in list(self.envelopes) if _bits(each)[depth] == "1"}
-            prefix = self.row.prefix + "1"
-            Bundle.objects.create(box_id=self.row.box_id, prefix=prefix, ballots=envelopes.write_bundle(upper))
-            self.row.prefix += "0"
-        self.row.ballots = envelopes.write_bundle(self.envelopes)
-        self.row.save()
+    def put(self, ballot: NewBallot) -> None:
+        tracker = bytes.fromhex(ballot.key)
+        prefix = self._prefix_of(tracker)
+        bundle = self.by_prefix[prefix]
+        bundle[tracker] = envelopes.seal(self._key, self._box_key.room, tracker, ballot.answers)
+        self.changed.add(prefix)
+        is_long = len(bundle) * len(bundle[tracker]) > LONG_BYTES
+        if len(bundle) > (MAX_BALLOTS_IF_LONG if is_long else MAX_BALLOTS) and len(prefix) < MAX_PREFIX_BITS:
+            self._split(prefix)
+
+    def save(self) -> None:
+        for prefix in sorted(self.changed):
+            stored = envelopes.write_bundle(self.by_prefix[prefix])
+            if not changes_a_row(_REWRITE, stored, self.box_id, prefix):
+                Bundle.objects.create(box_id=self.box_id, prefix=prefix, ballots=stored)
+
+    def _prefix_of(self, tracker: bytes) -> str:
+        """That of the bundle in which the tracker belongs, which is then open."""
+        bits = _bits(tracker)
+        for prefix in self.by_prefix:
+            if bits.startswith(prefix):
+                return prefix
+        ((prefix, stored),) = run(_BUNDLE_OF, self.box_id, bits, bits) or [("", b"")]
+        self.by_prefix[prefix] = envelopes.read_bundle(stored)
+        return str(prefix)
+
+    def _split(self, prefix: str) -> None:
+        bundle = self.by_prefix.pop(prefix)
+        for bit in "01":
+            self.by_prefix[prefix + bit] = {each: bundle[each] for each in bundle if _bits(each)[len(prefix)] == bit}
+        self.changed = self.changed - {prefix} | {prefix + "0", prefix + "1"}
+        Bundle.objects.filter(box_id=self.box_id, prefix=prefix).update(prefix=prefix + "0")
+
+    @cached_property
+    def _key(self) -> Key:
+        return self._box_key.opened()
 
     @cached_property
     def _box_key(self) -> BoxKey:
         """Made with the first ballot, when the questions are fixed, and by a process that takes ballots."""
-        box_id = self.row.box_id
-        if self.row.pk:
-            return BoxKey.objects.get(box_id=box_id)
-        room = envelopes.room_for(Layout.objects.get(box_id=box_id).questions)
-        return BoxKey.objects.create(box_id=box_id, room=room, sealed=server_key().seal(Key.random().material))
+        if found := select(BoxKey, "WHERE box_id = %s", self.box_id):
+            return found[0]
+        if Bundle.objects.filter(box_id=self.box_id).exists():
+            raise BoxKey.DoesNotExist
+        room = envelopes.room_for(Layout.objects.get(box_id=self.box_id).questions)
+        return BoxKey.objects.create(box_id=self.box_id, room=room, sealed=server_key().seal(Key.random().material))
 
 
 def empty_into_heaps(box: Box) -> None:

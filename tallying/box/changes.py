@@ -1,10 +1,8 @@
-"""Everything that changes a ballot box. Each change starts by raising the revision, which locks the box's row."""
+"""Everything but a cast that changes a ballot box. Each change locks the box's row first, and raises its revision."""
 
-import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime
-from enum import Enum
 from functools import partial
 from typing import Any
 
@@ -13,9 +11,10 @@ from django.db.models import F, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from tallying.box import statements
-from tallying.box.bundles import OpenBundle, empty_into_heaps
+from tallying.box.bundles import empty_into_heaps
+from tallying.box.groups import short_transaction
 from tallying.box.growth import with_joined
-from tallying.box.journal import forget_earlier_versions
+from tallying.box.journal import forget_on_commit
 from tallying.box.packing import Pile, QuestionLayout, standing_options
 from tallying.box.rows import select
 from tallying.engine.registry import get_method
@@ -28,72 +27,17 @@ MAX_QUICK_OPTIONS = 1_000
 HEAVY_BALLOTS = 100_000
 KEYS_IN_A_QUERY = 500
 
-# SQLite makes a waiting writer sleep and retry, so threads queue here instead.
-_sqlite_turn = threading.RLock()
-
 
 class BoxClosedError(Exception):
     """The box is not in a state to take this change."""
 
 
-class UnchangeableError(Exception):
-    """The key already has another ballot, and changes are not allowed."""
-
-
-class Stored(Enum):
-    NEW = "new"
-    SAME = "same"
-    CHANGED = "changed"
-
-
-def cast(
-    box: Box,
-    key: str,
-    answers: bytes,
-    *,
-    admit: Callable[[], None] | None = None,
-    may_change: bool = True,
-    voter: str = "",
-    weight: float = 1.0,
-    overdue: bool = False,
-) -> Stored:
-    """Stores packed answers under a key of 64 hex digits, in one short transaction.
-
-    `admit` runs inside it when the key is new: it records who took part, or raises to store nothing.
-    A secret box keeps neither `voter` nor `weight`, and raises WrongKeyError if another secret key sealed it.
-    With `overdue`, a box that is past its deadline takes it too, until it is closed.
-    """
-    ballot = statements.NewBallot(box.pk, key, answers, voter, weight)
-    if not (box.secret or admit) and statements.cast_at_once(ballot):
-        wake_workers()
-        return Stored.NEW
-    with _locked_by(partial(statements.raise_revision, box.pk, more=1, overdue=overdue)):
-        bundle = OpenBundle(box.pk, key) if box.secret else None
-        before = bundle.get() if bundle else statements.answers_under(box.pk, key)
-        if before == answers:
-            transaction.set_rollback(True)
-            return Stored.SAME
-        if before is not None:
-            if not may_change:
-                raise UnchangeableError
-            _retire(box, key)
-        elif admit:
-            admit()
-        if bundle:
-            bundle.put(answers)
-            _forget_on_commit()
-        else:
-            statements.insert(ballot)
-    return Stored.NEW if before is None else Stored.CHANGED
-
-
 def retract(box: Box, key: str) -> bool:
     """Takes a ballot that is not secret out of the count. Returns whether there was one."""
-    with _locked_by(partial(statements.raise_revision, box.pk, more=0)):
-        found = statements.answers_under(box.pk, key) is not None
-        if found:
-            _retire(box, key)
-    return found
+    with _locked_by(partial(statements.lock_if_open, box.pk)):
+        found = Ballot.objects.filter(box_id=box.pk, key=key).update(key=None, retired=_revision_of(box) + 1)
+        statements.advance(box.pk, revisions=1, ballots=-found)
+    return bool(found)
 
 
 def enter(box: Box, ballots: Mapping[str, bytes | None]) -> None:
@@ -111,10 +55,6 @@ def enter(box: Box, ballots: Mapping[str, bytes | None]) -> None:
         Box.objects.filter(pk=box.pk).update(revision=revision + len(keys), ballots=F("ballots") + len(added) - retired)
 
 
-def holds(box: Box, key: str) -> bool:
-    return OpenBundle(box.pk, key).holds() if box.secret else statements.answers_under(box.pk, key) is not None
-
-
 def open_box(box: Box) -> None:
     """Opens a draft, or reopens a closed box that is not secret."""
     may_open = Q(state=State.DRAFT) | Q(state=State.CLOSED, secret=False)
@@ -127,7 +67,7 @@ def close_box(box: Box) -> None:
     _rebuild(box, ~Q(state=State.CLOSED), state=State.CLOSED, closed_at=timezone.now())
     if box.secret:
         empty_into_heaps(box)
-        _forget_on_commit()
+        forget_on_commit()
 
 
 def lock_box(box: Box) -> None:
@@ -219,17 +159,11 @@ def _changing(box_if_allowed: QuerySet[Box], **changes: Any) -> AbstractContextM
 @contextmanager
 def _locked_by(update: Callable[[], int]) -> Iterator[None]:
     """Checking the state first and writing afterwards would let a ballot in after the close; one UPDATE does both."""
-    in_turn = connection.vendor == "sqlite" and not connection.in_atomic_block
-    with _sqlite_turn if in_turn else nullcontext(), transaction.atomic():
+    with short_transaction():
         if not update():
             raise BoxClosedError
         transaction.on_commit(wake_workers)
         yield
-
-
-def _forget_on_commit() -> None:
-    # Robust, since by then the change is stored, and an error would say that it was not.
-    transaction.on_commit(forget_earlier_versions, robust=True)
 
 
 def _rebuild(box: Box, allowed: Q, **changes: Any) -> None:
@@ -244,8 +178,3 @@ def _taking_imports(box_id: int) -> QuerySet[Box]:
 
 def _revision_of(box: Box) -> Subquery:
     return Subquery(Box.objects.filter(pk=box.pk).values("revision"))
-
-
-def _retire(box: Box, key: str) -> None:
-    Ballot.objects.filter(box_id=box.pk, key=key).update(key=None, retired=_revision_of(box))
-    Box.objects.filter(pk=box.pk).update(ballots=F("ballots") - 1)

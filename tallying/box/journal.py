@@ -3,12 +3,17 @@
 import logging
 import time
 
-from django.db import connection
+from django.db import connection, transaction
 
 PATIENCE_SECONDS = 20
 RETRY_SECONDS = 0.01
 
 logger = logging.getLogger(__name__)
+
+
+def forget_on_commit() -> None:
+    # Robust, since by then the change is stored, and an error would say that it was not.
+    transaction.on_commit(forget_earlier_versions, robust=True)
 
 
 def forget_earlier_versions() -> None:

@@ -1,23 +1,32 @@
 """Running SQL that is written by hand, for what every ballot does: the ORM takes several times as long to build it."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
+from django.db.backends.utils import CursorWrapper
 
 Row = TypeVar("Row", bound=models.Model)
 
 
 def run(sql: str, *values: Any) -> list[tuple[Any, ...]]:
     """The rows of a query as the driver gives them, and none for a write."""
-    connection = connections[DEFAULT_DB_ALIAS]
-    adapt_moment = connection.ops.adapt_datetimefield_value
-    with connection.cursor() as cursor:
-        cursor.execute(sql, [adapt_moment(each) if isinstance(each, datetime) else each for each in values])
+    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+        _execute(cursor, sql, values)
         return cursor.fetchall() if cursor.cursor.description else []
+
+
+def changes_a_row(sql: str, *values: Any) -> bool:
+    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+        _execute(cursor, sql, values)
+        return bool(cursor.cursor.rowcount > 0)
+
+
+def marks_for(values: Sized) -> str:
+    return ", ".join(["%s"] * len(values))
 
 
 def select(model: type[Row], clauses: str, *values: Any) -> list[Row]:
@@ -36,7 +45,7 @@ def select_both(model: type[models.Model], other: type[models.Model], clauses: s
 def insert(row: models.Model) -> None:
     """For a row that brings its own primary key."""
     fields = row._meta.concrete_fields
-    columns, marks = ", ".join(f'"{field.column}"' for field in fields), ", ".join(["%s"] * len(fields))
+    columns, marks = ", ".join(f'"{field.column}"' for field in fields), marks_for(fields)
     run(f"INSERT INTO {row._meta.db_table} ({columns}) VALUES ({marks})", *_values(row, fields))
     row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
 
@@ -45,6 +54,11 @@ def update(row: models.Model, names: Sequence[str]) -> None:
     fields: list[Any] = [row._meta.get_field(name) for name in names]
     changes = ", ".join(f'"{field.column}" = %s' for field in fields)
     run(f'UPDATE {row._meta.db_table} SET {changes} WHERE "{row._meta.pk.column}" = %s', *_values(row, fields), row.pk)
+
+
+def _execute(cursor: CursorWrapper, sql: str, values: Sequence[Any]) -> None:
+    adapt_moment = cursor.db.ops.adapt_datetimefield_value
+    cursor.execute(sql, [adapt_moment(each) if isinstance(each, datetime) else each for each in values])
 
 
 def _values(row: models.Model, fields: Sequence[Any]) -> list[Any]:

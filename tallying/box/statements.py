@@ -1,59 +1,74 @@
 """The SQL of a cast, by hand: the ORM would spend most of a cast's time building it, under the box's lock."""
 
-from typing import Any, NamedTuple
+from collections.abc import Collection
+from typing import NamedTuple
 
-from django.db import IntegrityError, connection
 from django.utils import timezone
 
-_COUNT_IN_OVERDUE = """
-    UPDATE tallying_box SET revision = revision + 1, ballots = ballots + %(more)s
-    WHERE id = %(box)s AND state = 'open'
-"""
-_COUNT_IN = f"{_COUNT_IN_OVERDUE} AND (closes_at IS NULL OR closes_at > %(now)s)"
-_UNDER_KEY = 'SELECT answers FROM tallying_ballot WHERE box_id = %(box)s AND "key" = %(key)s'
-_INSERT = """
-    INSERT INTO tallying_ballot (box_id, "key", revision, answers, voter, weight, cast_at)
-    SELECT %(box)s, %(key)s, revision, %(answers)s, %(voter)s, %(weight)s, %(now)s
-"""
-_INSERT_AT_REVISION = f"{_INSERT} FROM tallying_box WHERE id = %(box)s"
-_ALL_AT_ONCE = f"WITH box AS ({_COUNT_IN} AND NOT EXISTS ({_UNDER_KEY}) RETURNING revision) {_INSERT} FROM box"
+from tallying.box.rows import changes_a_row, marks_for, run
+
+_LOCK_OVERDUE = "UPDATE tallying_box SET revision = revision WHERE id = %s AND state = 'open'"
+_LOCK = f"{_LOCK_OVERDUE} AND (closes_at IS NULL OR closes_at > %s)"
+_INSERT = 'INSERT INTO tallying_ballot (box_id, revision, cast_at, "key", answers, voter, weight) VALUES '
 
 
 class NewBallot(NamedTuple):
-    box: int
     key: str
     answers: bytes
-    voter: str
-    weight: float
+    voter: str = ""
+    weight: float = 1.0
 
 
-def raise_revision(box_id: int, *, more: int, overdue: bool = False) -> bool:
-    """Locks the box and adds to its count of ballots, if it is open and, unless `overdue`, before its deadline."""
-    return _changes_a_row(_COUNT_IN_OVERDUE if overdue else _COUNT_IN, box=box_id, more=more)
+class OpenRows:
+    """The ballots under some keys of a box that is not secret. The caller holds its lock."""
+
+    def __init__(self, box_id: int, keys: Collection[str]) -> None:
+        self.box_id, self.stored = box_id, _stored_under(box_id, keys)
+        self.new: dict[str, NewBallot] = {}
+
+    def get(self, key: str) -> bytes | None:
+        return self.new[key].answers if key in self.new else self.stored.get(key)
+
+    def put(self, ballot: NewBallot) -> None:
+        self.new[ballot.key] = ballot
+
+    def save(self) -> None:
+        """At the revisions after the box's, which the caller then advances."""
+        ((revision,),) = run("SELECT revision + 1 FROM tallying_box WHERE id = %s", self.box_id)
+        if replaced := self.new.keys() & self.stored.keys():
+            retire = f'UPDATE tallying_ballot SET "key" = NULL, retired = %s WHERE {_among(replaced)}'
+            run(retire, revision, self.box_id, *replaced)
+        now = timezone.now()
+        rows = [(self.box_id, own, now, *ballot) for own, ballot in enumerate(self.new.values(), revision)]
+        marks = ", ".join(f"({marks_for(row)})" for row in rows)
+        run(_INSERT + marks, *(value for row in rows for value in row))
+
+
+def lock_if_open(box_id: int, *, overdue: bool = False) -> bool:
+    """Locks the box if it is open and, unless `overdue`, before its deadline.
+
+    Checking the state first and writing afterwards would let a ballot in after the close; one UPDATE does both.
+    """
+    return changes_a_row(_LOCK_OVERDUE, box_id) if overdue else changes_a_row(_LOCK, box_id, timezone.now())
+
+
+def advance(box_id: int, *, revisions: int, ballots: int) -> None:
+    run(
+        "UPDATE tallying_box SET revision = revision + %s, ballots = ballots + %s WHERE id = %s",
+        revisions,
+        ballots,
+        box_id,
+    )
 
 
 def answers_under(box_id: int, key: str) -> bytes | None:
-    with connection.cursor() as cursor:
-        cursor.execute(_UNDER_KEY, {"box": box_id, "key": key})
-        return next((bytes(answers) for (answers,) in cursor.fetchall()), None)
+    return _stored_under(box_id, [key]).get(key)
 
 
-def insert(ballot: NewBallot) -> None:
-    """At the box's revision, which the caller has raised."""
-    _changes_a_row(_INSERT_AT_REVISION, **ballot._asdict())
+def _stored_under(box_id: int, keys: Collection[str]) -> dict[str, bytes]:
+    rows = run(f'SELECT "key", answers FROM tallying_ballot WHERE {_among(keys)}', box_id, *keys)
+    return {key: bytes(answers) for key, answers in rows}
 
 
-def cast_at_once(ballot: NewBallot) -> bool:
-    """All three as one PostgreSQL statement, so the lock never waits for Python. False if nothing was stored."""
-    if connection.vendor != "postgresql" or connection.in_atomic_block:
-        return False
-    try:
-        return _changes_a_row(_ALL_AT_ONCE, more=1, **ballot._asdict())
-    except IntegrityError:  # a retry with the same key got in first
-        return False
-
-
-def _changes_a_row(sql: str, **values: Any) -> bool:
-    with connection.cursor() as cursor:
-        cursor.execute(sql, values | {"now": connection.ops.adapt_datetimefield_value(timezone.now())})
-        return cursor.rowcount > 0
+def _among(keys: Collection[str]) -> str:
+    return f'box_id = %s AND "key" IN ({marks_for(keys)})'

@@ -48,7 +48,7 @@ KEYS = st.lists(st.sampled_from(["00", "01", "80", "ff"]), min_size=4, max_size=
 @given(st.lists(st.tuples(KEYS, st.binary(max_size=40)), min_size=10, max_size=40))
 def test_bundles_behave_as_a_sorted_mapping(casts):
     secret = filled(casts)
-    assert {key: bundles.OpenBundle(secret.pk, key).get() for key, _ in casts} == dict(casts)
+    assert {key: bundles.OpenBundles(secret.pk).get(key) for key, _ in casts} == dict(casts)
     assert bundles.read_trackers(closed(secret).pk) == sorted(dict(casts))
     assert list(bundles.read_answers(secret.pk)) == ([] if secret.sealed else sorted(dict(casts).values()))
     assert secret.ballots == len(dict(casts))
