@@ -28,7 +28,9 @@ def compare(report, name, mine, theirs, at_least):
 def rankings_against_choix(report, rng):
     rankings = sample(np.exp(rng.normal(size=10)), 5_000, rng)
     lists = rankings.tolist()
-    compare(report, "5,000 x 10, choix", lambda: ours(rankings, 10), lambda: np.exp(choix.ilsr_rankings(10, lists)), 30)
+    compare(
+        report, "5,000 x 10, choix", lambda: ours(rankings, 10), lambda: np.exp(choix.ilsr_rankings(10, lists)), 100
+    )
 
 
 def pairs_against_evalica(report, rng, size):
@@ -41,7 +43,7 @@ def pairs_against_evalica(report, rng, size):
     def theirs():
         return evalica.bradley_terry(winners, losers, results).scores.sort_index().to_numpy()
 
-    compare(report, f"200,000 pairs of {size:,}, evalica", lambda: ours(pairs, size, shape="pairs"), theirs, 1)
+    compare(report, f"200,000 pairs of {size:,}, evalica", lambda: ours(pairs, size, shape="pairs"), theirs, 2)
 
 
 if __name__ == "__main__":

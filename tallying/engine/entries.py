@@ -48,9 +48,21 @@ def _index_strict_rankings(
     return keys, lengths, items, None
 
 
-def places_listed(starts: NDArray[np.int64]) -> NDArray[np.int16]:
+def common_length(lengths: NDArray[np.int64]) -> int:
+    """That of every ballot, or 0 if they differ."""
+    return int(lengths[0]) if len(lengths) and (lengths == lengths[0]).all() else 0
+
+
+def are_strict(tiers: NDArray[np.int16], lengths: NDArray[np.int64]) -> bool:
+    """Whether no ballot lists options as tied or unranked. Only tiers that run 0, 1, 2 to the end add up to so much."""
+    return bool(2 * tiers.sum(dtype=np.int64) == lengths @ lengths - len(tiers))
+
+
+def places_listed(starts: NDArray[np.int64], lengths: NDArray[np.int64]) -> NDArray[np.int16]:
     """Each entry's place in its ballot, from 0."""
-    firsts = np.repeat(starts[:-1].astype(np.int32), np.diff(starts))
+    if width := common_length(lengths):
+        return np.tile(np.arange(width, dtype=np.int16), len(lengths))
+    firsts = np.repeat(starts[:-1].astype(np.int32), lengths)
     return (np.arange(len(firsts), dtype=np.int32) - firsts).astype(np.int16)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tallying.engine.ballot import VALUED_SHAPES, Ballot, Shape, Unranked
-from tallying.engine.entries import UNRANKED, index_rankings, places_listed, sort_into_tiers
+from tallying.engine.entries import UNRANKED, common_length, index_rankings, places_listed, sort_into_tiers
 from tallying.engine.errors import CountError
 
 UNSEEN = -2
@@ -19,7 +19,8 @@ NO_PLACE = -1
 MAX_OPTIONS = 10_000
 # A ballot that ranks some options above all others touches every pair, so its matrices are dense.
 MAX_OPTIONS_ON_ONE_BALLOT = 1_000
-BLOCK_ENTRIES = 1 << 20
+# Small enough to stay in the processor's cache.
+BLOCK_ENTRIES = 1 << 16
 
 
 class Block(NamedTuple):
@@ -72,7 +73,10 @@ class Profile:
             if rankings.ndim != 2:
                 raise CountError("flat-array")
             listed = rankings != -1
-            lengths, items, marks = listed.sum(axis=1), rankings[listed], None
+            if listed.all():
+                lengths, items, marks = np.full(len(rankings), rankings.shape[1]), rankings.ravel(), None
+            else:
+                lengths, items, marks = listed.sum(axis=1), rankings[listed], None
             keys = [str(index) for index in range(items.max(initial=-1) + 1)] if options is None else options
         else:
             keys, lengths, items, marks = index_rankings(rankings, options)
@@ -142,17 +146,18 @@ class Profile:
         """
         lengths, items = np.asarray(lengths, dtype=np.int64), np.asarray(items)
         size = len(lengths)
-        starts = np.concatenate(([0], np.cumsum(lengths)))
+        starts = np.zeros(size + 1, np.int64)
+        np.cumsum(lengths, out=starts[1:])
         seen_part = np.full(size, shape == "pairs") | (False if subset is None else np.asarray(subset, bool))
         repeats = np.ones(size, np.int64) if counts is None else np.asarray(counts, np.int64)
         say = np.ones(size) if weights is None else np.asarray(weights, np.float64)
         _check(options, items, repeats, say, size, unranked, all_shown=not seen_part.all())
 
         valued = shape in VALUED_SHAPES
-        given = places_listed(starts) if marks is None else np.asarray(marks)
+        given = places_listed(starts, lengths) if marks is None else np.asarray(marks)
         in_order = marks is None and not valued
         order, tiers = (slice(None), given) if in_order else sort_into_tiers(starts, items, -given if valued else given)
-        positions = places_listed(starts)[order] if seen_part.any() else None
+        positions = places_listed(starts, lengths)[order] if seen_part.any() else None
         return cls(
             options=tuple(options),
             starts=starts,
@@ -203,6 +208,8 @@ class Profile:
     @cached_property
     def ranked_lengths(self) -> NDArray[np.int64]:
         """How many options each row ranks; 0 for a blank ballot."""
+        if self.tiers.min(initial=0) != UNRANKED:
+            return self.lengths
         left_out = np.searchsorted(self.starts, np.flatnonzero(self.tiers == UNRANKED), side="right") - 1
         return self.lengths - np.bincount(left_out, minlength=len(self))
 
@@ -236,18 +243,15 @@ class Profile:
     @cached_property
     def evidence(self) -> NDArray[np.float64]:
         """Each row's say in a statistical model: voter weights are rescaled to the effective sample size."""
+        if (self.weights == 1).all():
+            return self.votes
         cast = self.ranked_lengths > 0
         squares = self.votes[cast] @ self.weights[cast]
         return self.votes * (self.votes[cast].sum() / squares) if squares else self.votes
 
     def blocks(self) -> Iterator[Block]:
         """What the ballots that are not blank say, with `unranked` applied, in dense blocks of bounded size."""
-        ranked = self.ranked_lengths
-        widths = np.where(ranked > 0, self.lengths, 0) if self.unranked == "last" else ranked
-        above_rest = ~self.subset & (widths < len(self.options)) & (self.unranked == "last")
-        groups = widths * 2 + above_rest
-        for group in np.flatnonzero(np.bincount(groups)[2:]) + 2:
-            width, members = int(group) // 2, np.flatnonzero(groups == group)
+        for width, above_rest, members in self._alike_rows():
             step = max(1, BLOCK_ENTRIES // width)
             for first in range(0, len(members), step):
                 rows = members[first : first + step]
@@ -257,7 +261,20 @@ class Profile:
                 items, tiers = self.items[entries].reshape(-1, width), self.tiers[entries].reshape(-1, width)
                 if tiers.min() == UNRANKED:
                     tiers = np.where(tiers == UNRANKED, tiers.max(axis=1, keepdims=True) + 1, tiers)
-                yield Block(rows, items.astype(np.intp), tiers, bool(group % 2))
+                yield Block(rows, items.astype(np.intp), tiers, above_rest)
+
+    def _alike_rows(self) -> Iterator[tuple[int, bool, NDArray[np.intp]]]:
+        """The `width` and `above_rest` of each kind of block, and its rows."""
+        widths = self.ranked_lengths
+        if self.unranked == "last" and widths is not self.lengths:
+            widths = np.where(widths > 0, self.lengths, 0)
+        above_rest = ~self.subset & (widths < len(self.options)) & (self.unranked == "last")
+        if (width := common_length(widths)) and not above_rest.any():
+            yield width, False, np.arange(len(self))
+            return
+        groups = widths * 2 + above_rest
+        for group in np.flatnonzero(np.bincount(groups)[2:]) + 2:
+            yield int(group) // 2, bool(group % 2), np.flatnonzero(groups == group)
 
     def tier_matrix(self) -> NDArray[np.int16]:
         """Rows × options: the tier that each ballot gives each option, or UNRANKED, or UNSEEN."""
@@ -342,8 +359,8 @@ class Profile:
                 return
         for block in self.blocks():
             ordered = block.items if block.items.shape[1] <= 2 else np.sort(block.items.astype(np.int32), axis=1)
-            if len(repeats := np.argwhere(ordered[:, 1:] == ordered[:, :-1])):
-                row, place = repeats[0]
+            if (repeats := ordered[:, 1:] == ordered[:, :-1]).any():
+                row, place = np.argwhere(repeats)[0]
                 key = self.options[ordered[row, place]]
                 raise CountError("ranks-twice", ballot=int(block.rows[row]) + 1, key=str(key))
 

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from tallying.engine.cells import from_dense, summed
+from tallying.engine.entries import are_strict, common_length
 from tallying.engine.profile import MAX_OPTIONS_ON_ONE_BALLOT, UNRANKED, UNSEEN, Block, Profile
 
 Sums = NDArray[np.float64]
@@ -16,6 +18,7 @@ MAX_OPTIONS_COMPARED_IN_BYTES = 24
 BELOW_ALL = np.int8(127)
 # Small enough to stay in the processor's cache.
 SLICE_ENTRIES = 1 << 17
+MOST_WAITING = 1 << 21  # amounts that are not yet added up
 
 
 class Slice(NamedTuple):
@@ -34,7 +37,7 @@ def pair_sums(profile: Profile) -> tuple[sparse.csr_array, sparse.csr_array]:
     size = len(profile.options)
     if size <= MAX_OPTIONS_COMPARED_IN_BYTES and profile.shape != "pairs":
         both = sum((_compare_in_bytes(profile, part) for part in _slices(profile)), np.zeros((2, size, size)))
-        return sparse.csr_array(both[0]), sparse.csr_array(both[1])
+        return from_dense(both[0]), from_dense(both[1])
     wins, ties = _PairSums(size), _PairSums(size)
     above_rest = np.zeros(size)
     for block in profile.blocks():
@@ -54,6 +57,11 @@ def place_sums(profile: Profile, columns: int) -> tuple[Sums, Sums, Sums]:
     width = max(columns, 1)
     firsts, places = np.zeros(size), np.zeros(size * width)
     for part in _slices(profile):
+        if not part.has_ties and (length := common_length(part.lengths)) and (part.votes == part.votes[0]).all():
+            cells = part.items * width + part.tiers if columns else part.items
+            firsts += np.bincount(part.items[::length], minlength=size) * part.votes[0]
+            places += np.bincount(cells, minlength=len(places)) * part.votes[0]
+            continue
         starts, votes, place = np.cumsum(part.lengths) - part.lengths, np.repeat(part.votes, part.lengths), part.tiers
         leaders = starts[part.lengths > 0]
         if part.has_ties:
@@ -74,62 +82,80 @@ def _slices(profile: Profile) -> Iterator[Slice]:
     for first in range(0, len(profile), step):
         rows, starts = slice(first, first + step), profile.starts[first : first + step + 1]
         entries, lengths = slice(starts[0], starts[-1]), profile.lengths[rows]
-        last_tiers = profile.tiers[starts[1:][lengths > 0] - 1]
-        has_ties = bool((last_tiers != lengths[lengths > 0] - 1).any())
-        yield Slice(rows, profile.items[entries], profile.tiers[entries], lengths, profile.votes[rows], has_ties)
+        tiers = profile.tiers[entries]
+        yield Slice(rows, profile.items[entries], tiers, lengths, profile.votes[rows], not are_strict(tiers, lengths))
 
 
 def _compare_in_bytes(profile: Profile, part: Slice) -> Sums:
     """Wins and ties, stacked."""
     size, rows = len(profile.options), len(part.lengths)
     tiers = np.full((size, rows), UNSEEN, np.int8)
-    tiers.ravel()[part.items * np.intp(rows) + np.repeat(np.arange(rows), part.lengths)] = part.tiers
+    cells = part.items.astype(np.intp)
+    cells *= rows
+    cells += np.repeat(np.arange(rows), common_length(part.lengths) or part.lengths)
+    tiers.ravel()[cells] = part.tiers.astype(np.int8)
     listed = ranked = tiers >= 0
-    upper, lower = np.where(ranked, tiers, BELOW_ALL), tiers
-    if profile.unranked == "last":
+    upper = lower = tiers
+    if not (is_complete := ranked.all()):
+        upper = np.where(ranked, tiers, BELOW_ALL)
+    if profile.unranked == "last" and not is_complete:
         lower = np.where((tiers == UNRANKED) | ~profile.subset[part.rows], upper, tiers)
         listed = (tiers != UNSEEN) & ranked.any(axis=0)
     both = np.zeros((2, size, size))
-    for option in range(size):
-        both[0, option] = _votes_where(upper[option] < lower, part.votes)
-        if part.has_ties:
-            both[1, option] = _votes_where((tiers[option] == tiers) & listed[option], part.votes)
-    np.fill_diagonal(both[1], 0)
+    both[0] = _votes_where(upper[:, None] < lower, part.votes)
+    if part.has_ties:
+        both[1] = _votes_where((tiers[:, None] == tiers) & listed[:, None], part.votes)
+        np.fill_diagonal(both[1], 0)
     return both
 
 
 def _votes_where(holds: NDArray[np.bool_], votes: Sums) -> NDArray[Any]:
+    """From options × options × rows."""
     if (votes == votes[0]).all():
-        return np.bitwise_count(np.packbits(holds, axis=1)).sum(axis=1) * votes[0]
-    return holds @ votes
+        return np.bitwise_count(np.packbits(holds, axis=2)).sum(axis=2, dtype=np.uint32) * votes[0]
+    return np.array([of_option @ votes for of_option in holds])
 
 
 class _PairSums:
     """Sums by ordered pair: dense while the matrix is small, which is several times faster."""
 
     def __init__(self, size: int) -> None:
-        self.size = size
-        self.dense = np.zeros((size, size) if size <= MAX_OPTIONS_ON_ONE_BALLOT else (0, 0))
+        self.size, self.is_dense = size, size <= MAX_OPTIONS_ON_ONE_BALLOT
+        self.dense = np.zeros((size, size) if self.is_dense else (0, 0))
+        self.cells: list[NDArray[np.intp]] = []
+        self.amounts: list[Sums] = []
+        self.waiting = 0
         self.parts: list[sparse.csr_array] = []
 
     def add(self, rows: NDArray[np.intp], columns: NDArray[np.intp], amounts: Sums) -> None:
-        rows, columns, amounts = np.broadcast_arrays(rows, columns, amounts)
-        if self.size <= MAX_OPTIONS_ON_ONE_BALLOT:
-            np.add.at(self.dense.ravel(), (rows * self.size + columns).ravel(), amounts.ravel())
-        else:
-            entries = (amounts.ravel(), (rows.ravel(), columns.ravel()))
-            self.parts.append(sparse.csr_array(entries, shape=(self.size, self.size)))
+        cells, amounts = (each.ravel() for each in np.broadcast_arrays(rows * self.size + columns, amounts))
+        if self.is_dense:
+            np.add.at(self.dense.ravel(), cells, amounts)
+            return
+        self.cells.append(cells)
+        self.amounts.append(amounts)
+        self.waiting += len(cells)
+        if self.waiting > MOST_WAITING:
+            self._add_waiting()
+
+    def _add_waiting(self) -> None:
+        self.parts.append(summed(np.concatenate(self.cells), np.concatenate(self.amounts), self.size))
+        self.cells, self.amounts, self.waiting = [], [], 0
 
     def matrix(self) -> sparse.csr_array:
-        if self.size <= MAX_OPTIONS_ON_ONE_BALLOT:
-            return sparse.csr_array(self.dense)
-        return sum(self.parts, sparse.csr_array((self.size, self.size)))
+        if self.is_dense:
+            return from_dense(self.dense)
+        if self.waiting:
+            self._add_waiting()
+        return sum(self.parts[1:], self.parts[0]) if self.parts else sparse.csr_array((self.size, self.size))
 
 
 def _add_pairs(block: Block, votes: Sums, wins: _PairSums, ties: _PairSums, draws: bool) -> None:
     """Pairs among the listed options. For `above_rest`, the caller adds a win over every other option."""
     # As places × ballots, numpy's inner loops run over the ballots, which is several times faster.
-    items, tiers = np.ascontiguousarray(block.items.T), np.ascontiguousarray(block.tiers.T)
+    items, tiers = block.items.T, block.tiers.T
+    if len(items) > 2:
+        items, tiers = items.copy(), tiers.copy()
     for place in range(len(items) - 1):
         upper, lower = items[place], items[place + 1 :]
         tied = tiers[place] == tiers[place + 1 :]

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from tallying.engine.arrays import sums
 from tallying.engine.ballot import VALUED_SHAPES, Shape
 from tallying.engine.profile import Profile
 from tallying.engine.sums import pair_sums, place_sums
@@ -65,8 +66,8 @@ class Totals:
         return self._combine(other, -1)
 
     def _combine(self, other: "Totals", sign: int) -> "Totals":
-        sums = {name: _rounded(getattr(self, name) + sign * getattr(other, name)) for name in SUMS}
-        return replace(self, **sums)
+        combined = {name: _rounded(getattr(self, name) + sign * getattr(other, name)) for name in SUMS}
+        return replace(self, **combined)
 
     @cached_property
     def pairwise(self) -> NDArray[np.float64]:
@@ -88,17 +89,25 @@ class Totals:
     @cached_property
     def compared(self) -> NDArray[np.bool_]:
         """The options that some ballot says something about."""
-        if self.shape in VALUED_SHAPES or len(self.options) == 1:
-            return (self.ranked > 0) | (self.wins.sum(axis=0) > 0)
-        return self.wins.sum(axis=0) + self.wins.sum(axis=1) + self.ties.sum(axis=0) > 0
+        size, wins, ties = len(self.options), self.wins, self.ties
+        lost = sums(wins.indices, wins.data, size)
+        if self.shape in VALUED_SHAPES or size == 1:
+            return (self.ranked > 0) | (lost > 0)
+        return lost + wins @ np.ones(size) + sums(ties.indices, ties.data, size) > 0
 
     @cached_property
     def condorcet_winner(self) -> str | None:
         """The option that beats every other compared option head to head."""
-        if self.compared.sum() == 1:
+        others = self.compared.sum() - 1
+        if not others:
             return self.options[self.compared.argmax()]
-        beaten = (self.margins > 0).sum(axis=1)
-        winners = np.flatnonzero(self.compared & (beaten == self.compared.sum() - 1))
+        if len(self.options) <= MAX_OPTIONS_IN_GRIDS:
+            beats = (self.pairwise - self.pairwise.T).round(self.decimals) > 0
+        elif np.diff(self.wins.indptr).max() >= others:
+            beats = self.margins > 0
+        else:
+            return None  # no option has a win over each of the others
+        winners = np.flatnonzero(self.compared & (beats.sum(axis=1) == others))
         return self.options[winners[0]] if len(winners) else None
 
     @property
@@ -134,8 +143,11 @@ class Totals:
 def _seen(profile: Profile, cast: NDArray[np.bool_]) -> NDArray[np.float64]:
     seen = np.full(len(profile.options), float(profile.votes[cast & ~profile.subset].sum()))
     if profile.subset.any():
-        votes = np.repeat(profile.votes * (cast & profile.subset), profile.lengths)
-        seen += np.bincount(profile.items, votes, len(seen))
+        votes = profile.votes * (cast & profile.subset)
+        if (votes == votes[0]).all():
+            seen += np.bincount(profile.items, minlength=len(seen)) * votes[0]
+        else:
+            seen += np.bincount(profile.items, np.repeat(votes, profile.lengths), len(seen))
     return seen
 
 

@@ -2,6 +2,7 @@
 
 import heapq
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -46,9 +47,23 @@ class Market:
 
     def buy(self, share: float) -> Purchase:
         """Buys the project that asks least for each unit of utility, until none is affordable or it has overspent."""
+        *_earlier, (purchase, _queue) = self._steps(share)
+        return purchase
+
+    def overspends(self, share: float) -> bool:
+        """Whether `buy` would. It stops once the budget would cover all that is still on offer."""
+        costs, budget = self.projects.costs, self.projects.budget
+        for purchase, queue in self._steps(share):
+            if purchase.spent + sum([costs[index] for _price, index in queue]) <= budget:
+                return False
+        return purchase.spent > budget
+
+    def _steps(self, share: float) -> Iterator[tuple[Purchase, list[Offer]]]:
+        """The purchase and the offers that are left, at the start and after each project."""
         projects = self.projects
         purchase = Purchase(share, np.full(len(projects.votes), share, np.float64))
         queue = [offer for offer in self.opening if self.supporters[offer[1]] * share >= self.least[offer[1]]]
+        yield purchase, queue
         while purchase.spent <= projects.budget and (cheapest := self._cheapest(queue, purchase.purses)):
             price, index = cheapest[0] if len(cheapest) == 1 else self._first_of(cheapest, queue, purchase)
             self._pay(index, price, purchase.purses)
@@ -57,7 +72,7 @@ class Market:
             purchase.spent += projects.costs[index]
             if rivals := projects.rivals[index]:
                 queue = sorted(offer for offer in queue if offer[1] not in rivals)
-        return purchase
+            yield purchase, queue
 
     def is_sold_out(self, purchase: Purchase) -> bool:
         """Whether every project that may be funded is, or is excluded by one that is."""

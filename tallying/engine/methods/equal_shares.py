@@ -87,23 +87,22 @@ def _raise_shares(market: Market, share: Fraction, decimals: int) -> tuple[Purch
         unit = Fraction(10) ** (math.floor(math.log10(share)) - 2)
         notes.append(Message("smaller-steps"))
     start = low = high = share // unit
-    kept, budget = market.buy(float(low * unit)), market.projects.budget
+    projects = market.projects
+    unrivalled = [index for index in projects.eligible if not projects.rivals[index]]
+    may_sell_out = projects.cost_of(unrivalled) <= projects.budget
     for raised in _raises(start):
-        if market.is_sold_out(kept):
+        if may_sell_out and market.is_sold_out(market.buy(float(low * unit))):
             break
         high = raised
-        if (trial := market.buy(float(high * unit))).spent > budget:
+        if market.overspends(float(high * unit)):
             break
-        low, kept = high, trial
+        low = high
     while high - low > 1:
         middle = (low + high) // 2
-        if (trial := market.buy(float(middle * unit))).spent > budget:
-            high = middle
-        else:
-            low, kept = middle, trial
+        low, high = (low, middle) if market.overspends(float(middle * unit)) else (middle, high)
     if low - start > UNIT_RAISES:
         notes.append(Message("larger-steps", start=int(start * unit), end=int(low * unit), raises=UNIT_RAISES))
-    return kept, notes
+    return market.buy(float(low * unit)), notes
 
 
 def _raises(start: int) -> Iterator[int]:

@@ -148,13 +148,21 @@ def _from_posterior(modes: list[Mode], scale: Scale, top_k: int) -> Estimate:
     expected = np.array([scale.expected(mode) for mode in modes])
     guide = evened(expected[0] if len(modes) == 1 else _mixed(expected, mode_shares(modes), scale), likeness.level)
     outcome = _ranked(options, in_order_of(guide, scale.utilities(scores.mean(axis=1))), scale)
-    intervals = posterior.evened(np.quantile(scores, INTERVAL, axis=1).T)
+    intervals = posterior.evened(_intervals(scores))
     outcome.intervals = _best_first(options, list(map(tuple, intervals.tolist())), outcome.ranking)
     outcome.p_best = _best_first(options, posterior.shares_of_first(posterior.utilities).tolist(), outcome.ranking)
     outcome.details["prior_sd"] = float(np.median(posterior.draws.prior_sds))
     _diagnose(outcome, posterior.draws.diagnostics, all(mode.converged for mode in modes))
     _decide(outcome, posterior, top_k)
     return Estimate(outcome, modes[0].point, posterior)
+
+
+def _intervals(scores: Floats) -> Floats:
+    """Options × INTERVAL, as `np.quantile` gives them. Sorting takes a quarter of the time of its partitioning."""
+    last = scores.shape[1] - 1
+    shares, below = np.modf(np.multiply(INTERVAL, last))
+    ordered, places = np.sort(scores, axis=1), below.astype(np.intp)
+    return ordered[:, places] + shares * (ordered[:, np.minimum(places + 1, last)] - ordered[:, places])
 
 
 def _mixed(expected: Floats, shares: Floats, scale: Scale) -> Floats:

@@ -74,6 +74,10 @@ class Likelihood(ABC):
                 gradients[:, batch] += gradient
         return values, gradients
 
+    def gradient(self, point: Floats) -> Floats:
+        """As in `evaluate`, at one point. It is all that a fit needs, and a model may have a quicker way to it."""
+        return self.evaluate(point[:, None])[1][:, 0]
+
     def log_likelihood(self, point: Floats) -> float:
         terms = self.refined().terms(point[:, None], with_gradient=False)
         return float(sum(evidence @ logs[:, 0] for _, evidence, logs, _ in terms))

@@ -228,11 +228,13 @@ def _maximise(
     """Only differences within each kind of parameter matter, so the search keeps each kind's mean at zero."""
 
     def centred(vector: Floats) -> Floats:
+        if likelihood.size == likelihood.options:
+            return vector - vector.sum() / likelihood.options
         kinds = vector.reshape(-1, likelihood.options)
         return (kinds - kinds.sum(axis=1, keepdims=True) / likelihood.options).ravel()
 
     def gradient_at(point: Floats) -> Floats:
-        return centred(likelihood.evaluate(point[:, None])[1][:, 0] - precision * point)
+        return centred(likelihood.gradient(point) - precision * point)
 
     def scaled(by: VectorMap) -> VectorMap:
         return lambda gradient: centred(by(gradient))

@@ -12,6 +12,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from tallying.engine.arrays import Flags, Floats, Indices, sums
+from tallying.engine.cells import summed
 from tallying.engine.profile import Block, Profile
 
 PADDING = -1
@@ -61,7 +62,7 @@ class Observations:
         if merge and (profile.shape != "pairs" or profile.lengths.max(initial=0) > 2):
             profile = replace(profile, values=None).select(options).merged()
         apart = cls.by_row(profile, options, profile.evidence)
-        return replace(apart, pairs=_merged(apart.pairs, len(options))) if len(apart.pairs.rows) else apart
+        return replace(apart, pairs=_listed(apart.wins)) if len(apart.pairs.rows) else apart
 
     @classmethod
     def by_row(cls, profile: Profile, options: tuple[str, ...], evidence: Floats) -> "Observations":
@@ -71,7 +72,8 @@ class Observations:
         none = np.zeros(0, np.intp)
         pairs, alike = [Pairs(none, np.zeros(0), none, none)], defaultdict(list)
         for block in profile.blocks():
-            block = block._replace(items=renumbered.take(block.items))
+            if options != profile.options:
+                block = block._replace(items=renumbered.take(block.items))
             if block.items.shape[1] == 2 and not block.above_rest:
                 pairs += _pairs(block, evidence[block.rows], draws=profile.shape == "pairs")
             elif (telling := (block.tiers[:, -1] > 0) | block.above_rest).any():
@@ -95,22 +97,29 @@ class Observations:
         return total
 
     @cached_property
+    def wins(self) -> sparse.csr_array:
+        """[winner, loser]: the evidence of the pairs."""
+        size = len(self.options)
+        return summed(self.pairs.winners * size + self.pairs.losers, self.pairs.evidence, size)
+
+    @cached_property
     def links(self) -> sparse.csr_array:
         """[winner, loser]: enough preferences that options reach one another along these whenever they do along all."""
-        size = len(self.options)
-        given = _matrix(self.pairs.winners, self.pairs.losers, size)
-        return sum((_preferences(part, size) for part in self.rankings), given)
+        return sum((_preferences(part, len(self.options)) for part in self.rankings), self.wins)
 
     @cached_property
     def groups(self) -> Indices:
         """Labels options that beat one another, directly or through others. A finite MLE needs a single group."""
+        if not self.rankings:
+            return connected_components(self.wins, True, "strong")[1]
         size, winners, losers = len(self.options), [self.pairs.winners], [self.pairs.losers]
         # Neighbours on a few ballots nearly always link all the options, and are far quicker to gather.
         for part in (part.take(slice(FEW_BALLOTS_PER_OPTION * size)) for part in self.rankings):
             apart = (part.tiers[:, :-1] != PADDING) & (part.tiers[:, :-1] < part.tiers[:, 1:])
             winners.append(part.items[:, :-1][apart])
             losers.append(part.items[:, 1:][apart])
-        found = connected_components(_matrix(np.concatenate(winners), np.concatenate(losers), size), True, "strong")[1]
+        cells = np.concatenate(winners) * size + np.concatenate(losers)
+        found = connected_components(summed(cells, np.ones(len(cells)), size), True, "strong")[1]
         return connected_components(self.links, True, "strong")[1] if found.any() else found
 
     def thinned(self, share: float) -> "Observations":
@@ -137,16 +146,8 @@ class Observations:
         return replace(self, pairs=pairs, rankings=rankings, ballots=self.ballots * worth)
 
 
-def _matrix(winners: Indices, losers: Indices, size: int, amounts: Floats | None = None) -> sparse.csr_array:
-    amounts = np.ones(len(winners)) if amounts is None else amounts
-    if size**2 <= len(winners):
-        return sparse.csr_array(np.bincount(winners * size + losers, amounts, size**2).reshape(size, size))
-    return sparse.csr_array((amounts, (winners, losers)), shape=(size, size))
-
-
-def _merged(pairs: Pairs, size: int) -> Pairs:
-    wins = _matrix(pairs.winners, pairs.losers, size, pairs.evidence)
-    winners = np.repeat(np.arange(size), np.diff(wins.indptr))
+def _listed(wins: sparse.csr_array) -> Pairs:
+    winners = np.repeat(np.arange(wins.shape[0]), np.diff(wins.indptr))
     return Pairs(np.arange(wins.nnz), wins.data, winners, wins.indices.astype(np.intp))
 
 

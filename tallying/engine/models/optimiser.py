@@ -46,14 +46,14 @@ def optimise(gradient_at: VectorMap, start: Floats, scale: VectorMap, most_steps
 def _direction(gradient: Floats, history: History, scale: VectorMap) -> Floats:
     direction, shares = gradient.copy(), []
     for step, change, curvature in reversed(history):
-        shares.append(step @ direction / curvature)
+        shares.append(step.dot(direction) / curvature)
         direction -= shares[-1] * change
     direction = scale(direction)
     if history:
         _, change, curvature = history[-1]
-        direction *= curvature / (change @ scale(change))
+        direction *= curvature / change.dot(scale(change))
     for (step, change, curvature), share in zip(history, reversed(shares), strict=True):
-        direction += (share - change @ direction / curvature) * step
+        direction += (share - change.dot(direction) / curvature) * step
     return direction
 
 

@@ -11,9 +11,11 @@ from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 from scipy.special import expit
 
 from tallying.engine.arrays import Floats, Indices, sum_by, sums
+from tallying.engine.entries import are_strict
 from tallying.engine.models.likelihood import BATCH_WORK, Likelihood, Term, ranked_by
 from tallying.engine.models.modes import Fit, maximum_likelihood
 from tallying.engine.models.observations import PADDING, Observations, Pairs, Rankings
@@ -23,6 +25,7 @@ from tallying.engine.profile import Profile
 # exp() of anything within this of zero is an ordinary number, with room for sums.
 EXP_RANGE = 600.0
 PAIR_BATCH = 16_000
+MANY_PAIRS = 10_000
 LONG_ROW = 200
 CERTAIN_LEAD = 50
 
@@ -44,8 +47,8 @@ class PlackettLuce(Likelihood):
     @classmethod
     def of(cls, profile: Profile) -> "PlackettLuce":
         """Ballots that will all be pooled need no merging first."""
-        strict = profile.tiers[profile.starts[1:][profile.lengths > 0] - 1] + 1 == profile.lengths[profile.lengths > 0]
-        return cls(Observations.of(profile, merge=len(profile.options) > MAX_POOLED_OPTIONS or not strict.all()))
+        is_pooled = len(profile.options) <= MAX_POOLED_OPTIONS and are_strict(profile.tiers, profile.lengths)
+        return cls(Observations.of(profile, merge=not is_pooled))
 
     @cached_property
     def _parts(self) -> Sequence["_Choices | Pools"]:
@@ -81,12 +84,39 @@ class PlackettLuce(Likelihood):
                 gradient = sum_by(winners, upsets, self.options) - sum_by(losers, upsets, self.options)
             yield rows, evidence, -np.log(1 + odds), gradient
 
+    def gradient(self, point: Floats) -> Floats:
+        if self._has_many_pairs(point):
+            weights, shares = self._over_weights(point, power=1)
+            total = shares @ weights - weights * (np.ones(self.options) @ shares)
+        elif len(self.observed.pairs.rows):
+            return super().gradient(point)
+        else:
+            total = np.zeros(self.options)
+        return sum((part.gradient(point) for part in self._parts), total)
+
     def curvature(self, point: Floats) -> Floats:
-        _, evidence, winners, losers = self.observed.pairs
-        chances = expit(point[winners] - point[losers])
-        amounts = (evidence * chances * (1 - chances))[:, None]
-        total = sum_by(winners, amounts, self.options) + sum_by(losers, amounts, self.options)
-        return sum((part.curvature(point[:, None]) for part in self._parts), total)[:, 0]
+        if self._has_many_pairs(point):
+            weights, shares = self._over_weights(point, power=2)
+            total = weights * (shares @ weights + weights @ shares)
+        else:
+            _, evidence, winners, losers = self.observed.pairs
+            chances = expit(point[winners] - point[losers])
+            amounts = evidence * chances * (1 - chances)
+            total = sums(winners, amounts, self.options) + sums(losers, amounts, self.options)
+        return sum((part.curvature(point[:, None])[:, 0] for part in self._parts), total)
+
+    def _has_many_pairs(self, point: Floats) -> bool:
+        """Whether `_over_weights` pays, and can square the weights without overflow."""
+        return len(self.observed.pairs.rows) > MANY_PAIRS and bool(np.ptp(point) < EXP_RANGE / 2)
+
+    def _over_weights(self, point: Floats, power: int) -> tuple[Floats, sparse.csr_array]:
+        """The weights, and each pair's evidence over a power of its two weights' sum: no exponential for each pair."""
+        wins, weights = self.observed.wins, np.exp(point - point.max())
+        both = np.repeat(weights, np.diff(wins.indptr))
+        both += weights.take(wins.indices)
+        if power > 1:
+            both **= power
+        return weights, sparse.csr_array((np.divide(wins.data, both, out=both), wins.indices, wins.indptr), wins.shape)
 
     def information(self, point: Floats) -> Floats:
         """On pairs alone it has a closed form, which costs one gradient and not two for each option."""
@@ -134,6 +164,9 @@ class _Choices:
             return self.part.rows, self.part.evidence, logs, 0.0
         gradients = gains - _expected(utilities, remaining, charges)
         return self.part.rows, self.part.evidence, logs, self._by_option(gradients, rest, 1)
+
+    def gradient(self, point: Floats) -> Floats:
+        return np.ravel(self.term(point[:, None], with_gradient=True)[3])
 
     def curvature(self, points: Floats) -> Floats:
         """Exact for rankings without ties. A tied option counts as if it had been chosen alone."""

@@ -42,3 +42,14 @@ def test_totals_are_those_of_a_count_ballot_by_ballot(size, unranked, strict, mo
     assert totals.firsts.tolist() == firsts.tolist()
     assert totals.ranked.tolist() == places.sum(axis=1).tolist()
     assert totals.places.tolist() == places[:, : size if size <= 100 else 0].tolist()
+
+
+@pytest.mark.parametrize("size", [6, 1_200])
+def test_like_ballots_of_one_length_add_up_as_they_do_among_others(size, monkeypatch):
+    monkeypatch.setattr(sums, "MOST_WAITING", 40)
+    options, shown = list(map(str, range(size))), np.random.default_rng(0).random((50, size)).argsort()[:, :3].tolist()
+    ballots = [Ballot([[item] for item in items], shown=items, count=2) for items in shown]
+    alone, among = (Totals.of(Profile.from_ballots(each, options)) for each in (ballots, [*ballots, Ballot([])]))
+    assert alone.wins.sum() == 2 * 3 * 50
+    for name in ("pairwise", "ranked", "firsts", "places", "seen"):
+        assert np.array_equal(getattr(alone, name), getattr(among, name))

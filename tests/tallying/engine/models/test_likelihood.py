@@ -124,3 +124,16 @@ def test_the_information_of_pairs_is_the_one_that_differences_give():
     pairs = Profile.from_rankings(np.array([[0, 1], [1, 0], [0, 1], [2, 1], [3, 0]]), shape="pairs")
     model, point = plackett_luce.PlackettLuce.of(pairs), np.array([0.3, -1, 2, 0])
     assert model.information(point) == pytest.approx(Likelihood.information(model, point), abs=1e-7)
+
+
+@pytest.mark.parametrize("spread", [1, 60, 400])
+@pytest.mark.parametrize("size", [8, 30])
+def test_the_quick_gradient_and_curvature_on_many_pairs_are_the_plain_ones(size, spread, monkeypatch):
+    random = np.random.default_rng(0)
+    pairs = [Ballot([[a], [b]], shown=[a, b]) for a, b in random.random((200, size)).argsort()[:, :2].tolist()]
+    likelihood = plackett_luce.PlackettLuce.of(Profile.from_ballots([*pairs, *mixed(size)], mixed(size).options))
+    point = spread * random.uniform(-1, 1, size)
+    gradient, curvature = likelihood.evaluate(point[:, None])[1][:, 0], likelihood.curvature(point)
+    monkeypatch.setattr(plackett_luce, "MANY_PAIRS", 0)
+    assert likelihood.gradient(point) == pytest.approx(gradient, abs=1e-11)
+    assert likelihood.curvature(point) == pytest.approx(curvature, abs=1e-11)
