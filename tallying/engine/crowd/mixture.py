@@ -46,9 +46,13 @@ class Answers:
         tokens = np.random.default_rng(0).integers(2**63, size=choices.size, dtype=np.uint64)
         fingerprints = np.add.reduceat(tokens[choices.items], choices.starts[:-1]) if len(choices) else tokens[:0]
         _, first, of_choice = np.unique(fingerprints, return_index=True, return_inverse=True)
-        self.holds = choices.matrix(np.ones(len(choices.items)))[first]  # sets × items
-        self.faced = sparse.csr_array((weight, (member, of_choice)), (members, len(first)))
-        self.picked = sparse.csr_array((weight, (member, choices.picks)), (members, choices.size))
+        # In a large job few sets recur. Member by member, their rows are then read in order, at twice the speed.
+        order = np.lexsort((first, member[first]))
+        first, of_choice = first[order], np.argsort(order)[of_choice]
+        self.holds = _compact(choices.matrix(np.ones(len(choices.items)))[first])  # sets × items
+        self.faced = _compact(sparse.csr_array((weight, (member, of_choice)), (members, len(first))))
+        self.picked = _compact(sparse.csr_array((weight, (member, choices.picks)), (members, choices.size)))
+        self._latest: _Evaluation | None = None
         self.workload = sums(member, weight, members)
         # Members × ways: the log-likelihood of guessing, and of going by the order shown or against it.
         utilities = [choices.offset] + ([] if sides is None else [ONE_SIDED_PULL * sides, -ONE_SIDED_PULL * sides])
@@ -62,8 +66,7 @@ class Answers:
 
     def fits(self, scores: Floats) -> Floats:
         """Members × states in camps: the log-likelihood of their choices."""
-        utilities = _utilities(scores)
-        return self.picked @ utilities - self.faced @ np.log(self.holds @ np.exp(utilities))
+        return self._at(scores).fits
 
     def expect(self, mixture: Mixture) -> tuple[Floats, Floats]:
         """Members × states: the chance of each. And by member: the log-likelihood of their choices."""
@@ -82,8 +85,8 @@ class Answers:
         in_camps = np.ascontiguousarray(states[:, : scores.shape[1] * len(SKILLS)]) * say[:, None]
         faced, picked, shape = faced_by @ in_camps, picked_by @ in_camps, (*scores.shape, len(SKILLS))
         for _ in range(SCORE_STEPS):
-            strengths = np.exp(_utilities(scores))
-            expected = strengths * (held_in @ (faced / (self.holds @ strengths)))
+            at = self._at(scores)
+            expected = at.strengths * (held_in @ (faced / at.totals))
             gradient = (picked - expected).reshape(shape) @ SKILLS - scores / SPREAD**2
             step = gradient / (expected.reshape(shape) @ SKILLS**2 + SPREAD**-2)
             scores = scores + np.clip(step, -LONGEST_STEP, LONGEST_STEP)
@@ -133,6 +136,12 @@ class Answers:
             trials.append(self.improve(trial, say, TRIAL_STEPS))
         return [trial for trial, _fit in sorted(trials, key=lambda each: -each[1])]
 
+    def _at(self, scores: Floats) -> "_Evaluation":
+        """Each step starts at the scores that were evaluated last. No array of scores is ever changed in place."""
+        if self._latest is None or self._latest.scores is not scores:
+            self._latest = _Evaluation(self, scores)
+        return self._latest
+
     def _first_states(self, camps: Floats) -> Floats:
         ways = self.careless.shape[1]
         in_camps = np.repeat(camps, len(SKILLS), axis=1) * (1 - CARELESS_AT_FIRST) / len(SKILLS)
@@ -153,6 +162,21 @@ class Answers:
         return leanings
 
 
-def _utilities(scores: Floats) -> Floats:
-    """Items × states."""
-    return (scores[:, :, None] * SKILLS).reshape(len(scores), -1)
+class _Evaluation:
+    """What one array of scores says of the answers. Each table has a column for each state in a camp."""
+
+    def __init__(self, answers: Answers, scores: Floats) -> None:
+        self.scores, self.picked, self.faced = scores, answers.picked, answers.faced
+        self.utilities = (scores[:, :, None] * SKILLS).reshape(len(scores), -1)  # by item
+        self.strengths = np.exp(self.utilities)
+        self.totals = answers.holds @ self.strengths  # by set
+
+    @cached_property
+    def fits(self) -> Floats:
+        """By member."""
+        return self.picked @ self.utilities - self.faced @ np.log(self.totals)
+
+
+def _compact(table: sparse.csr_array) -> sparse.csr_array:
+    """Multiplying is bound by memory, and MAX_ENTRIES fits in half the bytes."""
+    return sparse.csr_array((table.data, table.indices.astype(np.int32), table.indptr.astype(np.int32)), table.shape)

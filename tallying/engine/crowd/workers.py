@@ -90,7 +90,12 @@ def evidence(judgments: Judgments, choices: Choices, belief: Belief, point: Floa
     table = np.empty((len(judgments.excluded), len(SKILLS), len(pulls)))
     for state, skill in enumerate(SKILLS):
         by_choice.data = np.exp(np.minimum(leads * skill / np.sqrt(1 + skill**2 * doubt), MAX_EXPONENT))
-        table[:, state] = by_worker @ np.log(sure / (1 + by_choice @ side_odds) + LAPSE)
+        # log(sure / (1 + odds) + LAPSE), in place: new arrays of this size would cost as much as the arithmetic.
+        fits = by_choice @ side_odds
+        fits += 1
+        np.divide(sure, fits, out=fits)
+        fits += LAPSE
+        table[:, state] = by_worker @ np.log(fits, out=fits)
     return table
 
 
