@@ -44,6 +44,17 @@ def markdown_html(text: str, *, one_line: bool = False) -> str:
     return nh3.clean(html, tags=TAGS | MATHS_TAGS, attributes=ATTRIBUTES)
 
 
+def markdown_words(text: str) -> str:
+    """On one line and without the marks, for an excerpt. A formula stays as it was typed."""
+    return " ".join(" ".join(map(_words_in, _parser().parse(text))).split())
+
+
+def _words_in(token: Token) -> str:
+    if token.children:
+        return "".join(map(_words_in, token.children))
+    return " " if token.type.endswith("break") else token.content
+
+
 @cache
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("js-default", {"breaks": True, "maxNesting": 20}).use(read_maths)

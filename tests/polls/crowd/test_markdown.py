@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polls.crowd.content.markdown import markdown_html
+from polls.crowd.content.markdown import markdown_html, markdown_words
 
 
 def words_of(html):
@@ -62,3 +62,8 @@ PIECES += [r"\label{a}", r"\eqref{a}", "\n", "```", "|", "-", '"', " ", "<!--", 
 @given(st.lists(st.sampled_from(PIECES), max_size=30))
 def test_no_text_makes_an_active_element(pieces):
     Tags().feed(markdown_html("".join(pieces)))
+
+
+def test_an_excerpt_has_the_words_without_the_marks():
+    text = "# Plan\n\n1. **Boil** [water](https://example.org)\nslowly\n2. `stir`, $x^2$ <b>\n\n```c\nint a;\n```"
+    assert markdown_words(text) == "Plan Boil water slowly stir, x^2 <b> int a;"
