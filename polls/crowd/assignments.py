@@ -3,6 +3,7 @@
 import random
 from collections.abc import Collection
 from datetime import datetime, timedelta
+from functools import partial
 from typing import NamedTuple
 
 from django.db import transaction
@@ -18,6 +19,7 @@ from polls.crowd.workers import require_understanding
 from polls.models import Poll
 from polls.models.crowd import PAID, Assignment, Job, Proposal, Stage, Worker
 from tallying.box import rows
+from tallying.box.groups import write_together
 from tallying.models import State
 
 # Without a bound, a worker could read every item by skipping.
@@ -49,8 +51,7 @@ def hand_out(worker: Worker, *, resume: bool = False) -> Assignment | None:
         return None
     require_understanding(worker)
     catalogue_of(poll)  # read before the lock, and again under it only if items came meanwhile
-    with transaction.atomic():
-        return _lease(worker, resume=resume)
+    return write_together(poll.box_id, partial(_lease, worker, resume=resume))
 
 
 @transaction.atomic

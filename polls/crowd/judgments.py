@@ -1,7 +1,8 @@
 """A worker's answer to a task. Its ballot is stored under a key made from the task, so a retry cannot double it."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.utils import timezone
@@ -21,6 +22,7 @@ from polls.models import Poll
 from polls.models.crowd import Assignment, Job, Stage, Worker
 from tallying import box
 from tallying.box import rows
+from tallying.box.groups import write_together
 from tallying.box.packing import CRITERION, pack
 from tallying.engine import Ballot
 from tallying.models import State
@@ -28,6 +30,16 @@ from tallying.models import State
 
 class TooLate(Conflict):
     """The answer is not counted. It is kept, and paid."""
+
+
+class _NoLongerHeld(Exception):
+    pass
+
+
+class _Judgment(NamedTuple):
+    packed: bytes
+    verdicts: Sequence[Verdict]
+    reason: str
 
 
 def take_judgment(poll: Poll, code: str | None, body: Mapping[str, Any]) -> Cast:
@@ -39,8 +51,9 @@ def take_judgment(poll: Poll, code: str | None, body: Mapping[str, Any]) -> Cast
     verdicts = read_verdicts(poll, outline_of(poll, assignment), body.get("answers"))
     reason = read_reason(poll, body.get("reason"))
     receipt = checked_receipt(body.get("receipt") or digest(f"{code} {assignment.pk}")[:32])
-    with transaction.atomic():
-        stored = _store(worker, assignment.pk, _packed(poll, assignment, verdicts), verdicts, reason)
+    judgment = _Judgment(_packed(poll, assignment, verdicts), verdicts, reason)
+    stored = _store_first(worker, assignment, judgment) if assignment.stage == Stage.HELD else None
+    stored = stored or write_together(poll.box_id, partial(_store, worker, assignment_id, judgment))
     if stored is None:
         raise TooLate("closed" if poll.state == State.CLOSED else "lapsed", too_late_notice())
     return Cast(stored, receipt, _key_of(assignment))
@@ -82,21 +95,39 @@ def _packed(poll: Poll, assignment: Assignment, verdicts: Sequence[Verdict]) -> 
     )
 
 
-def _store(
-    worker: Worker, assignment_id: str, packed: bytes, verdicts: Sequence[Verdict], reason: str
-) -> box.Stored | None:
+def _store_first(worker: Worker, held: Assignment, judgment: _Judgment) -> box.Stored | None:
+    """The usual case, as cheaply as a cast. None if the task or the job has changed since, and nothing was stored."""
+    held_since = held.held_since
+
+    def admit() -> None:
+        fields = _note_answer(held, Stage.ANSWERED, judgment)
+        if not rows.update(held, fields, only_if={"stage": Stage.HELD, "held_since": held_since}):
+            raise _NoLongerHeld
+
+    try:
+        stored = _cast(worker, held, judgment, admit=admit, may_change=False)
+    except (_NoLongerHeld, box.UnchangeableError, box.BoxClosedError):
+        return None
+    return stored if stored is box.Stored.NEW else None
+
+
+def _store(worker: Worker, assignment_id: str, judgment: _Judgment) -> box.Stored | None:
     """None if the answer is only kept."""
     poll = worker.job.poll
     box.lock_box(poll.box)
     assignment = assignment_of(worker, assignment_id)
     if not _admit(worker.job, worker, assignment):
-        _note_answer(assignment, Stage.LATE, verdicts, reason)
+        rows.update(assignment, _note_answer(assignment, Stage.LATE, judgment))
         return None
-    key, may_change = _key_of(assignment), poll.allow_changes
-    stored = box.cast(poll.box, key, packed, may_change=may_change, voter=worker.external_id, overdue=True)
-    if may_change or stored is box.Stored.NEW:
-        _note_answer(assignment, Stage.ANSWERED, verdicts, reason)
+    stored = _cast(worker, assignment, judgment, may_change=poll.allow_changes)
+    if poll.allow_changes or stored is box.Stored.NEW:
+        rows.update(assignment, _note_answer(assignment, Stage.ANSWERED, judgment))
     return stored
+
+
+def _cast(worker: Worker, assignment: Assignment, judgment: _Judgment, **rules: Any) -> box.Stored:
+    own_box, key = worker.job.poll.box, _key_of(assignment)
+    return box.cast(own_box, key, judgment.packed, voter=worker.external_id, overdue=True, **rules)
 
 
 def _admit(job: Job, worker: Worker, assignment: Assignment) -> bool:
@@ -119,16 +150,17 @@ def _admit(job: Job, worker: Worker, assignment: Assignment) -> bool:
     return True
 
 
-def _note_answer(assignment: Assignment, stage: Stage, verdicts: Sequence[Verdict], reason: str) -> None:
-    fields = ["ranking", "further_rankings", "both_bad", "reason"]
+def _note_answer(assignment: Assignment, stage: Stage, judgment: _Judgment) -> list[str]:
+    """Returns the fields that are to be stored."""
+    fields, verdicts = ["ranking", "further_rankings", "both_bad", "reason"], judgment.verdicts
     assignment.ranking, *assignment.further_rankings = (verdict.tiers for verdict in verdicts)
     assignment.both_bad = [criterion for criterion, verdict in enumerate(verdicts) if verdict.both_bad]
-    assignment.reason = reason
+    assignment.reason = judgment.reason
     if assignment.stage != stage:
         assignment.stage, assignment.answered_at = stage, timezone.now()
         assignment.seconds += (assignment.answered_at - assignment.held_since).total_seconds()
         fields += ["stage", "answered_at", "seconds"]
-    rows.update(assignment, fields)
+    return fields
 
 
 def _answers_stand() -> Conflict:

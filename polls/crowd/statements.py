@@ -8,7 +8,7 @@ from typing import Any
 from polls.crowd.catalogue import Pick
 from polls.models import Option, Question
 from polls.models.crowd import Assignment, Job, Worker
-from tallying.box.rows import run, select, select_both
+from tallying.box.rows import marks_for, run, select, select_both
 
 _HELD = "FROM polls_assignment WHERE job_id = %s AND stage = 'held'"
 _NEW_PROPOSALS = """
@@ -75,17 +75,13 @@ def delete_proposal(pk: int) -> None:
 
 
 def questions_at(poll_id: str, positions: Collection[int]) -> dict[int, Question]:
-    found = select(Question, f"WHERE poll_id = %s AND position IN ({_marks(positions)})", poll_id, *positions)
+    found = select(Question, f"WHERE poll_id = %s AND position IN ({marks_for(positions)})", poll_id, *positions)
     return {question.position: question for question in found}
 
 
 def options_at(question: Question, positions: Collection[int]) -> dict[int, Option]:
-    found = select(Option, f"WHERE question_id = %s AND position IN ({_marks(positions)})", question.pk, *positions)
+    found = select(Option, f"WHERE question_id = %s AND position IN ({marks_for(positions)})", question.pk, *positions)
     return {option.position: option for option in found}
-
-
-def _marks(values: Collection[int]) -> str:
-    return ", ".join(["%s"] * len(values))
 
 
 def _first(rows: list[Any]) -> Any:

@@ -1,7 +1,7 @@
 """Running SQL that is written by hand, for what every ballot does: the ORM takes several times as long to build it."""
 
 import json
-from collections.abc import Iterator, Sequence, Sized
+from collections.abc import Iterator, Mapping, Sequence, Sized
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any, TypeVar
@@ -50,10 +50,13 @@ def insert(row: models.Model) -> None:
     row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
 
 
-def update(row: models.Model, names: Sequence[str]) -> None:
+def update(row: models.Model, names: Sequence[str], only_if: Mapping[str, Any] = {}) -> bool:
+    """Stores these fields if the columns of `only_if` still have those values, and says whether it did."""
     fields: list[Any] = [row._meta.get_field(name) for name in names]
     changes = ", ".join(f'"{field.column}" = %s' for field in fields)
-    run(f'UPDATE {row._meta.db_table} SET {changes} WHERE "{row._meta.pk.column}" = %s', *_values(row, fields), row.pk)
+    conditions = " AND ".join(f'"{column}" = %s' for column in (row._meta.pk.column, *only_if))
+    values = (*_values(row, fields), row.pk, *only_if.values())
+    return changes_a_row(f"UPDATE {row._meta.db_table} SET {changes} WHERE {conditions}", *values)
 
 
 def _execute(cursor: CursorWrapper, sql: str, values: Sequence[Any]) -> None:

@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -11,6 +12,8 @@ import numpy as np
 from scipy.stats import kendalltau
 
 from tallying.engine.crowd.simulation import CROWDS, SimulatedCrowd
+from tallying.formats import read
+from tallying.formats.pile import named_tiers
 from tests.support import ROOT
 
 TRUTH = {f"item {number}": score for number, score in enumerate(np.linspace(3, -3, 20))}
@@ -84,6 +87,30 @@ def test_fifty_workers_at_once_until_the_job_settles(each_server):
     assert (set(approved), len(approved + idle)) == ({name for name, _ranking in accepted.values()}, WORKERS)
     assert codes == {job["completion_code"]}
     assert '"ERROR"' not in server.log
+
+
+def test_the_caps_are_exact_when_all_ask_and_answer_twice_at_once(each_server):
+    server, setup = each_server, {"max_judgments": 25, "tasks_per_worker": 3}
+    poll = server.open_poll(kind="crowd", setup=setup, questions=[{"options": sorted(TRUTH)}])
+    job = poll | server.api.get(f"polls/{poll['id']}/job/").json()
+    workers = [SimulatedWorker(server.anonymous, job, number) for number in range(10)]
+
+    def ask(worker):
+        return worker, worker.post("assignments/", 201, 204)
+
+    def answer(worker, task, step):
+        ranking = [[option["key"]] for option in task["options"][::step]]
+        return worker.post("ballots/", 200, 201, assignment=task["id"], answers=[{"ranking": ranking}]).status_code
+
+    with ThreadPoolExecutor(WORKERS) as threads:
+        given = [(worker, reply.json()) for worker, reply in threads.map(ask, workers * 5) if reply.content]
+        statuses = list(threads.map(lambda each: answer(*each), [(*task, step) for task in given for step in (1, -1)]))
+    assert (len(given), statuses.count(201)) == (25, 25)
+    assert max(Counter(worker for worker, _task in given).values()) == 3
+    files = (f"polls/{poll['id']}/{path}" for path in ("job/files/judgments.csv", "exports/csv/"))
+    noted, counted = (read(server.api.get(path).content, "file.csv").election.questions[0].profile for path in files)
+    orders = (sorted(named_tiers(ballot, each.options) for ballot in each) for each in (noted, counted))
+    assert next(orders) == next(orders)
 
 
 def test_the_script_in_the_manual(each_server):
