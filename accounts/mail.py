@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.core.mail import EmailMessage
+from django.db.models import QuerySet
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
@@ -10,13 +11,17 @@ from accounts.invitations import new_link, open_invitations
 from accounts.models import Invitation, PasswordMail
 from accounts.organisations import one_line
 from accounts.recovery import password_link
-from workqueue.outbox import take_turn
+from workqueue.outbox import due, take_turn
 from workqueue.smtp import letter
 
 
 def deliver_waiting() -> None:
-    take_turn(PasswordMail.objects.filter(user__is_active=True), password_letter)
+    take_turn(_password_mails(), password_letter)
     take_turn(open_invitations(), invitation_letter)
+
+
+def has_due_mail() -> bool:
+    return due(_password_mails()).exists() or due(open_invitations()).exists()
 
 
 def invitation_letter(invitation: Invitation) -> EmailMessage:
@@ -26,6 +31,10 @@ def invitation_letter(invitation: Invitation) -> EmailMessage:
 
 def password_letter(mail: PasswordMail) -> EmailMessage:
     return _letter(mail.user.email, _("Choose a password for Rankwell"), "password", link=password_link(mail.user))
+
+
+def _password_mails() -> QuerySet[PasswordMail]:
+    return PasswordMail.objects.filter(user__is_active=True)
 
 
 def _letter(address: str, subject: str, name: str, **context: Any) -> EmailMessage:

@@ -1,8 +1,13 @@
 """The sweeps that every kind of poll needs: opening and closing on time."""
 
-from polls.core.schedule import keep_schedule, tell_organisers
+from polls.core.schedule import due_polls, keep_schedule, mail_to_organisers, tell_organisers
+from polls.models import Poll
+from tallying.models import Box, State
 from workqueue.lanes import Lane
-from workqueue.sweeps import sweep
+from workqueue.outbox import due
+from workqueue.sweeps import alarm, sweep
 
-sweep(Lane.QUICK, every=0.5)(keep_schedule)
-sweep(Lane.MAIL)(tell_organisers)
+sweep(Lane.QUICK, when=lambda: due_polls().exists(), every=0.5)(keep_schedule)
+alarm(Poll.objects.all(), "opens_at")
+alarm(Box.objects.filter(state=State.OPEN), "closes_at")
+sweep(Lane.MAIL, when=lambda: due(mail_to_organisers()).exists())(tell_organisers)

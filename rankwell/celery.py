@@ -11,8 +11,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "rankwell.settings")
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 IN_MEMORY = "memory://localhost/"  # without a host name, each worker would log a warning
 BROKER_URL = redis_url() or IN_MEMORY
-TURN = "workqueue.sweeps.take_turn"
-# Each lane, with the seconds between its turns where there is no Redis to wake it.
+# Each lane, with the least seconds between two looks for its work.
 LANES = {"quick": 0.1, "slow": 0.3, "heavy": 0.5, "mail": 0.5}
 
 app = Celery("rankwell", broker=BROKER_URL)

@@ -5,17 +5,17 @@ from workqueue.lanes import Lane
 from workqueue.sweeps import sweep
 
 
-@sweep(Lane.QUICK)
+@sweep(Lane.QUICK, when=lambda: bool(due_results(Lane.QUICK)))
 def recount_quick() -> None:
     recount_lane(Lane.QUICK)
 
 
-@sweep(Lane.SLOW)
+@sweep(Lane.SLOW, when=lambda: bool(due_results(Lane.SLOW)))
 def recount_slow() -> None:
     recount_lane(Lane.SLOW)
 
 
-@sweep(Lane.HEAVY)
+@sweep(Lane.HEAVY, when=lambda: bool(due_results(Lane.HEAVY)))
 def recount_heavy() -> None:
     recount_lane(Lane.HEAVY)
 

@@ -2,16 +2,19 @@
 
 import logging
 import math
+import os
 import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 from celery import shared_task
 from django.conf import settings
 from django.db import DatabaseError
+from django.db.models import QuerySet
 
 from workqueue.lanes import Lane
 
@@ -19,28 +22,41 @@ WAKE_INTERVAL = 0.1
 # A later message does all that an earlier one would have, so a backlog is worth nothing.
 MESSAGE_SECONDS = 5
 REST_AFTER_FAULT = 1.0
+REST_WITHOUT_BROKER = 5.0
 
 logger = logging.getLogger(__name__)
 
 
-@dataclass
+@dataclass(eq=False)
 class Sweep:
     run: Callable[[], None]
+    when: Callable[[], bool]
     every: float
     due: float = -math.inf
 
 
 sweeps: dict[str, list[Sweep]] = defaultdict(list)
+alarms: list[tuple[QuerySet[Any], str]] = []
 
 
-def sweep(lane: Lane, *, every: float = 0) -> Callable[[Callable[[], None]], Callable[[], None]]:
-    """Runs a function in each turn of a lane's workers, but at least `every` seconds apart in each worker."""
+def sweep(
+    lane: Lane, *, when: Callable[[], bool], every: float = 0
+) -> Callable[[Callable[[], None]], Callable[[], None]]:
+    """Runs a function in each turn of a lane's workers, but at least `every` seconds apart in each worker.
+
+    `when` says whether it has work, which starts a turn. Another process may ask, so only the database can tell.
+    """
 
     def register(run: Callable[[], None]) -> Callable[[], None]:
-        sweeps[lane].append(Sweep(run, every))
+        sweeps[lane].append(Sweep(run, when, every))
         return run
 
     return register
+
+
+def alarm(rows: QuerySet[Any], column: str) -> None:
+    """Names moments at which a sweep may come to have work without any commit. Leases need no mention."""
+    alarms.append((rows, column))
 
 
 @shared_task
@@ -57,26 +73,34 @@ def take_turn(lane: str) -> None:
             each.due = time.monotonic() + REST_AFTER_FAULT
 
 
+def start_turn(lane: str) -> None:
+    take_turn.apply_async((lane,), queue=lane, expires=MESSAGE_SECONDS, retry=False)
+
+
 def wake_workers() -> None:
     """Never blocks and never fails: a thread talks to the broker, and beat makes up for a lost message."""
     if settings.REDIS_URL:
-        _alarm().set()
+        _bell().set()
 
 
 @cache
-def _alarm() -> threading.Event:
-    alarm = threading.Event()
-    threading.Thread(target=_relay, args=[alarm], daemon=True).start()
-    return alarm
+def _bell() -> threading.Event:
+    bell = threading.Event()
+    threading.Thread(target=_relay, args=[bell], daemon=True).start()
+    return bell
 
 
-def _relay(alarm: threading.Event) -> None:
-    while alarm.wait():
-        alarm.clear()
+# The thread stays behind in the parent.
+os.register_at_fork(after_in_child=_bell.cache_clear)
+
+
+def _relay(bell: threading.Event) -> None:
+    while bell.wait():
+        bell.clear()
         try:
             for lane in (Lane.QUICK.value, Lane.SLOW.value):
-                take_turn.apply_async((lane,), queue=lane, expires=MESSAGE_SECONDS, retry=False)
+                start_turn(lane)
         except Exception as error:
             logger.warning("Could not wake the workers; ballots are safe and will be counted later: %s", error)
-            time.sleep(5)
+            time.sleep(REST_WITHOUT_BROKER)
         time.sleep(WAKE_INTERVAL)

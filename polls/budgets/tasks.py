@@ -5,7 +5,7 @@ from workqueue.lanes import Lane
 from workqueue.sweeps import sweep
 
 
-@sweep(Lane.HEAVY)
+@sweep(Lane.HEAVY, when=lambda: bool(waiting_what_ifs()))
 def count_what_ifs() -> None:
     for number in waiting_what_ifs():
         count_what_if(number)

@@ -29,12 +29,12 @@ logger = logging.getLogger(__name__)
 
 
 def keep_schedule() -> None:
-    for poll in list(_due().select_related("box")):
+    for poll in list(due_polls().select_related("box")):
         try:
             with transaction.atomic():
                 lock_box(poll.box)
                 # An organiser may have moved the time while this waited for the lock.
-                if due := _due().select_related("box").filter(pk=poll.pk).first():
+                if due := due_polls().select_related("box").filter(pk=poll.pk).first():
                     _act(due)
         except WrongKeyError as error:
             logger.error("Poll %s could not be opened or closed: %s", poll.pk, error)
@@ -51,9 +51,13 @@ def why_not_opened(poll: Poll) -> str:
     return missed_openings().filter(poll=poll).values_list("cause", flat=True).first() or ""
 
 
+def mail_to_organisers() -> QuerySet[MissedOpening]:
+    return missed_openings().filter(user__is_active=True)
+
+
 def tell_organisers() -> None:
     """Nobody may be looking when an opening fails."""
-    take_turn(missed_openings().filter(user__is_active=True).select_related("poll", "user"), _letter_about)
+    take_turn(mail_to_organisers().select_related("poll", "user"), _letter_about)
 
 
 def _letter_about(missed: MissedOpening) -> EmailMessage:
@@ -62,7 +66,7 @@ def _letter_about(missed: MissedOpening) -> EmailMessage:
     return letter(missed.user.email, tidy(_("Did not open: %s") % poll.title), body)
 
 
-def _due() -> QuerySet[Poll]:
+def due_polls() -> QuerySet[Poll]:
     now = timezone.now()
     to_open = Q(box__state=State.DRAFT, opens_at__lte=now, archived=False)
     return Poll.objects.filter(to_open | Q(box__state=State.OPEN, box__closes_at__lte=now))

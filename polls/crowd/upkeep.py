@@ -25,7 +25,7 @@ REST_AFTER_FAILURES = timedelta(minutes=5)
 
 
 def tend_jobs() -> None:
-    for job in list(_due().select_related("poll__box")):
+    for job in list(due_jobs().select_related("poll__box")):
         Upkeep(job).make()
 
 
@@ -41,7 +41,7 @@ class Upkeep(Attempt[Job]):
         self.lease.retry_later(REST_AFTER_FAILURES, attempts=0)
 
 
-def _due() -> QuerySet[Job]:
+def due_jobs() -> QuerySet[Job]:
     revision = Subquery(stored_estimates().filter(box=OuterRef("poll__box")).values("revision"))
     jobs = all_jobs().filter(unleased(), poll__box__state=State.OPEN).alias(stock=Count("proposals"), latest=revision)
     return jobs.filter(Q(stock__lt=LOW_STOCK) | Q(settling=True) | ~Q(planned_from=F("latest")))

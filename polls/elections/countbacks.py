@@ -98,8 +98,12 @@ def order_countback(poll: Poll, actor: User | None, order: Mapping[str, Any]) ->
     return None
 
 
+def due_countbacks() -> QuerySet[DueCountback]:
+    return DueCountback.objects.filter(unleased())
+
+
 def make_due_countbacks() -> None:
-    for due in DueCountback.objects.filter(unleased()).select_related("poll__box"):
+    for due in due_countbacks().select_related("poll__box"):
         CountingBack(due).make()
 
 

@@ -20,7 +20,7 @@ from polls.core.access import require_visible_results
 from polls.core.history import history_of, lot_of
 from polls.core.results import MAX_BALLOTS_ON_REQUEST, results_of
 from polls.core.roll import eligible_weight, turnout
-from polls.core.terms import require_recordable, settings_of, stored_record
+from polls.core.terms import is_recordable, require_recordable, settings_of, stored_record
 from polls.elections.mail.queueing import announce_result
 from polls.models import Poll, Visibility
 from polls.models.poll import WITH_ROLL
@@ -61,6 +61,13 @@ def record_of(poll: Poll) -> Record:
 
 
 def publish_due_records(*, large: bool = False) -> None:
+    for poll in due_records(large=large):
+        with suppress(Refusal):
+            result = _result_to_record(poll)
+            Publishing(DueRecord.objects.get_or_create(poll=poll)[0], poll, result).make()
+
+
+def due_records(*, large: bool = False) -> list[Poll]:
     """For elections and large polls, once every method has been counted. Others get one when somebody asks for it."""
     is_large = Q(box__ballots__gt=MAX_BALLOTS_ON_REQUEST)
     wanted = is_large if large else Q(access__in=WITH_ROLL) & ~is_large
@@ -68,12 +75,8 @@ def publish_due_records(*, large: bool = False) -> None:
     closed = closed.exclude(due_record__leased_until__gt=timezone.now())
     published = Record.objects.filter(poll=OuterRef("pk"), revision=OuterRef("box__revision"))
     stale = Result.objects.filter(box=OuterRef("box"), revision__lt=OuterRef("box__revision"))
-    for poll in closed.filter(~Exists(published), ~Exists(stale)).exclude(
-        box__secret=True, box__ballots__lt=MIN_SECRET_BALLOTS
-    ):
-        with suppress(Refusal):
-            result = _result_to_record(poll)
-            Publishing(DueRecord.objects.get_or_create(poll=poll)[0], poll, result).make()
+    due = closed.filter(~Exists(published), ~Exists(stale))
+    return list(filter(is_recordable, due.exclude(box__secret=True, box__ballots__lt=MIN_SECRET_BALLOTS)))
 
 
 class Publishing(Attempt[DueRecord]):

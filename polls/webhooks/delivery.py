@@ -35,23 +35,30 @@ def start_deliveries() -> None:
     """Returns at once."""
     for webhook_id in [each for each, courier in _couriers.items() if not courier.is_alive()]:
         del _couriers[webhook_id]
-    idle = list(_due().exclude(webhook__in=list(_couriers)).order_by().values_list("webhook", flat=True).distinct())
+    idle = list(
+        due_deliveries().exclude(webhook__in=list(_couriers)).order_by().values_list("webhook", flat=True).distinct()
+    )
     for webhook_id in random.sample(idle, min(len(idle), MOST_AT_ONCE - len(_couriers))):
-        _couriers[webhook_id] = threading.Thread(target=_deliver_apart, args=[webhook_id], daemon=True)
+        # An idle worker leaves only once such a thread has ended.
+        _couriers[webhook_id] = threading.Thread(target=_deliver_apart, args=[webhook_id], daemon=False)
         _couriers[webhook_id].start()
 
 
 def deliver(webhook_id: int) -> None:
     """Oldest first. A failure ends the turn, so that a dead receiver makes room for others."""
-    for delivery in _due().filter(webhook=webhook_id).select_related("webhook").order_by("pk")[:TURN]:
+    for delivery in due_deliveries().filter(webhook=webhook_id).select_related("webhook").order_by("pk")[:TURN]:
         posting = Posting(delivery, _write)
         posting.make(status=Status.WAITING)
         if posting.ends_turn:
             return
 
 
+def old_deliveries() -> QuerySet[Delivery]:
+    return Delivery.objects.filter(created_at__lt=timezone.now() - LOG_KEPT).exclude(status=Status.WAITING)
+
+
 def forget_old_deliveries() -> None:
-    Delivery.objects.filter(created_at__lt=timezone.now() - LOG_KEPT).exclude(status=Status.WAITING).delete()
+    old_deliveries().delete()
 
 
 def _deliver_apart(webhook_id: int) -> None:
@@ -63,7 +70,7 @@ def _deliver_apart(webhook_id: int) -> None:
         connection.close()
 
 
-def _due() -> QuerySet[Delivery]:
+def due_deliveries() -> QuerySet[Delivery]:
     being_counted = Exists(stale_results().filter(box=OuterRef("poll__box")))
     return Delivery.objects.filter(unleased(), ~Q(event=Topic.FINAL) | ~being_counted, status=Status.WAITING)
 

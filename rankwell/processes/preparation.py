@@ -2,6 +2,8 @@
 
 import fcntl
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 
 import click
@@ -18,19 +20,23 @@ from rankwell.startup import start_django
 MIGRATION_LOCK = 0x72616E6B
 
 
+def load() -> None:
+    """Starts Django, unless its settings are unsafe."""
+    with _explaining_faults():
+        start_django()
+    if faults := unsafe_settings():
+        raise BadInput(f"{faults[0].msg} {faults[0].hint}")
+
+
 def prepare(*, warn: bool = True) -> None:
     """Starts Django and brings the database up to date. A wrong key is said, but other polls need not stop for it."""
-    try:
-        start_django()
-        if faults := unsafe_settings():
-            raise BadInput(f"{faults[0].msg} {faults[0].hint}")
+    load()
+    with _explaining_faults():
         _migrate()
         # A process that was killed in the middle of a secret cast could not do this.
         import_module("tallying.box.journal").forget_earlier_versions()
         if warn and (fault := import_module("rankwell.keys").key_fault()):
             print(fault, file=sys.stderr, flush=True)
-    except (OperationalError, ImproperlyConfigured, OSError) as error:
-        raise BadInput(f"Cannot open the database or the data folder: {error}") from None
 
 
 def require_right_key() -> None:
@@ -52,6 +58,14 @@ def announce() -> None:
         source = import_module("rankwell.keys").key_source()
         print(f"Keep a copy of the secret key in {source}: it seals secret ballots and second factors.", flush=True)
     connection.close()
+
+
+@contextmanager
+def _explaining_faults() -> Iterator[None]:
+    try:
+        yield
+    except (OperationalError, ImproperlyConfigured, OSError) as error:
+        raise BadInput(f"Cannot open the database or the data folder: {error}") from None
 
 
 def _migrate() -> None:

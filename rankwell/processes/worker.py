@@ -1,41 +1,86 @@
-"""One Celery worker for one lane."""
+"""The Celery workers, one for each lane. Without Redis, a lane has a process only while it has work."""
 
 import os
 import signal
 import threading
 import time
-from typing import Any
+from collections.abc import Callable, Mapping
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 from celery import signals
 
-from rankwell.celery import BROKER_URL, IN_MEMORY, LANES, TURN, app
+from rankwell.celery import BROKER_URL, IN_MEMORY, LANES, app
+from rankwell.processes.children import FORKS
+from rankwell.processes.supervisor import TICK_SECONDS, Role, supervise
+from workqueue.sweeps import start_turn
+
+if TYPE_CHECKING:
+    from workqueue.lookout import Lookout
+
+IDLE_SECONDS = 3
+# What a worker would import as it starts.
+CELERY_PARTS = ["celery.apps.worker", "celery.concurrency.solo", "celery.worker.consumer", "kombu.transport.memory"]
 
 
-def run_worker(lane: str) -> None:
+def supervise_workers(others: Mapping[str, Role], on_tick: Callable[[], None] = lambda: None) -> None:
+    """Runs the workers, and these other processes beside them."""
+    on_demand, lookout = FORKS and BROKER_URL == IN_MEMORY, new_lookout()
+    for name in CELERY_PARTS:
+        import_module(name)
+    lanes = {lane: Role(f"{lane} worker", partial(run_worker, lane, leaves=on_demand)) for lane in LANES}
+
+    def wanted(vacant: list[str]) -> list[str]:
+        standing = [name for name in vacant if name in others or not on_demand]
+        return standing or (vacant and lookout.lanes_with_work(vacant))
+
+    supervise({**others, **lanes}, wanted, on_tick)
+
+
+def run_worker(lane: str, *, leaves: bool = False) -> None:
     """A solo pool counts in the main thread, where a time limit can interrupt it."""
-    if BROKER_URL == IN_MEMORY:
-        _feed_from_within(lane)
     signals.worker_ready.connect(_stop_at_once)
-    options = ["--pool=solo", f"--queues={lane}", f"--hostname={lane}-{os.getpid()}@%h", "--loglevel=WARNING"]
-    quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-    app.worker_main(["--quiet", "worker", *options, *quiet])
+    signals.worker_ready.connect(lambda **_: start_turn(lane), weak=False)
+    if BROKER_URL == IN_MEMORY:
+        _feed_from_within(lane, leaves)
+    quiet = dict.fromkeys(["quiet", "without_gossip", "without_mingle", "without_heartbeat"], True)
+    worker = app.Worker(pool="solo", queues=[lane], hostname=f"{lane}-{os.getpid()}@%h", loglevel="WARNING", **quiet)
+    worker.start()
+    raise SystemExit(worker.exitcode)
 
 
-def _feed_from_within(lane: str) -> None:
-    """Without Redis no other process can reach this worker's queue, so a thread here starts its turns."""
-    finished = threading.Event()
+def new_lookout() -> "Lookout":
+    """Django must have started."""
+    app.loader.import_default_modules()
+    return import_module("workqueue.lookout").Lookout(LANES)
 
-    def feed() -> None:
-        while True:
-            finished.clear()
-            app.send_task(TURN, [lane], queue=lane, ignore_result=True)
-            finished.wait()
-            time.sleep(LANES[lane])
 
-    signals.task_postrun.connect(lambda **_: finished.set(), weak=False)
-    signals.worker_ready.connect(lambda **_: threading.Thread(target=feed, daemon=True).start(), weak=False)
+def _feed_from_within(lane: str, leaves: bool) -> None:
+    """Without Redis no other process can reach this worker's queue, so it starts its own turns."""
+    lookout = new_lookout()
+
+    def await_work(**_: Any) -> None:
+        time.sleep(LANES[lane])
+        idle_since = time.monotonic()
+        while not lookout.lanes_with_work([lane]):
+            if leaves and time.monotonic() > idle_since + IDLE_SECONDS:
+                if _may_leave():
+                    os._exit(0)
+                idle_since = time.monotonic()
+            time.sleep(TICK_SECONDS)
+        start_turn(lane)
+
+    signals.task_postrun.connect(await_work, weak=False)
+
+
+def _may_leave() -> bool:
+    """Not while a thread works on, or a lease is about to end: its work may be this worker's."""
+    working = [each for each in threading.enumerate() if not each.daemon and each is not threading.main_thread()]
+    return not (working or import_module("workqueue.lookout").lease_ends_soon())
 
 
 def _stop_at_once(**_: Any) -> None:
     """Celery would finish a long count first. There is no need: its lease runs out, and it is done again."""
-    signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: os._exit(0))

@@ -42,13 +42,12 @@ def test_an_import_that_is_killed_leaves_nothing_half_counted(each_server):
     server, options = each_server, list("abcdefgh")
     poll = server.open_poll(options, questions=[{"options": options, "methods": ["markov"]}])
     server.cast(poll, ["b"]).raise_for_status()
-    worker = wait_for(lambda: server.children("worker" if "worker" in server.processes else "serve").get("heavy"))
     file = {"file": ("votes.csv", "a,b,c,d,e,f,g,h\n" + "1,2,3,4,5,6,7,8\n" * ROWS)}
     import_ = server.api.post(f"polls/{poll['id']}/imports/", files=file).json()
     unpublished = "SELECT 1 FROM tallying_batchpiece p JOIN tallying_batch b ON b.id = batch_id WHERE revision IS NULL"
 
     wait_for(lambda: server.query(unpublished), 120)
-    os.kill(worker, signal.SIGKILL)
+    os.kill(server.children("worker" if "worker" in server.processes else "serve")["heavy"], signal.SIGKILL)
 
     assert 0 < server.api.get(import_["url"]).json()["progress"] < 1
     server.cast(poll, ["b"]).raise_for_status()

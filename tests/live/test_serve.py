@@ -9,10 +9,11 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.fixtures.backends import wait_for
+from tests.fixtures.backends import listening, wait_for
 from tests.fixtures.media import sound
 from tests.fixtures.servers import Server, environment_for
 from tests.support import DINNER, ROOT
@@ -26,6 +27,12 @@ def install(folder, source):
     options = ["--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed", "--no-compile"]
     subprocess.run([folder / "bin/python", "-m", "pip", "install", *options, source], check=True, cwd=folder)
     return folder / "bin/rankwell"
+
+
+def keep_busy(server, poll):
+    """Casts a ballot, as a lane has a process only while it has work. Returns the server's processes."""
+    server.cast(poll, DINNER[0]).raise_for_status()
+    return server.children("serve")
 
 
 @pytest.fixture(scope="module")
@@ -104,11 +111,27 @@ def test_the_deployment_check_is_clean_behind_https(installed):
 
 
 def test_a_worker_that_dies_is_restarted(installed):
-    os.kill(installed.children("serve")["quick"], signal.SIGKILL)
     poll = installed.open_poll()
+    os.kill(wait_for(lambda: keep_busy(installed, poll).get("quick")), signal.SIGKILL)
+    ballots = installed.api.get(f"polls/{poll['id']}/results/").json()["ballots"]
     installed.cast(poll, DINNER[0])
-    assert installed.current_results(poll)["ballots"] == 1
+    assert installed.current_results(poll)["ballots"] > ballots
     assert "quick worker stopped" in installed.log
+
+
+def test_a_web_server_that_dies_is_restarted(installed):
+    first = installed.children("serve")["web"]
+    os.kill(first, signal.SIGKILL)
+    wait_for(lambda: installed.children("serve").get("web", first) != first and listening(installed.port))
+    assert installed.cast(installed.open_poll(), DINNER[0]).status_code == 201
+
+
+def test_workers_leave_without_work_and_come_back_on_time(installed):
+    poll = installed.open_poll(closes_at=(datetime.now(UTC) + timedelta(seconds=15)).isoformat())
+    installed.cast(poll, DINNER[0]).raise_for_status()
+    wait_for(lambda: list(installed.children("serve")) == ["web"])
+    # Sooner than the look that is taken in any case, half a minute after the last commit.
+    assert wait_for(lambda: installed.current_results(poll)["final"], 20)
 
 
 def test_a_backup_under_load_restores_whole_and_moves_to_postgresql(installed, request, tmp_path):
@@ -148,9 +171,20 @@ def test_a_backup_under_load_restores_whole_and_moves_to_postgresql(installed, r
         assert on_postgres.current_results(poll)["questions"][0]["pairwise"] == [[0, restored["ballots"]], [1, 0]]
 
 
+def test_nothing_outlives_a_killed_server(installed):
+    poll = installed.open_poll()
+    children = wait_for(lambda: "quick" in (found := keep_busy(installed, poll)) and found)
+    installed.stop(how=signal.SIGKILL)
+    states = ["ps", "-o", "state=", "-p", ",".join(map(str, children.values()))]
+    wait_for(lambda: set(subprocess.run(states, capture_output=True, text=True).stdout.split()) <= {"Z"})
+    installed.start()
+    assert installed.current_results(poll)["ballots"]
+
+
 def test_ctrl_c_stops_everything(installed):
-    children = installed.children("serve")
-    assert len(children) == 5
+    poll = installed.open_poll()
+    children = wait_for(lambda: "quick" in (found := keep_busy(installed, poll)) and found)
+    assert "web" in children
     assert installed.stop(how=signal.SIGINT) == [0]
     for child in children.values():
         with pytest.raises(ProcessLookupError):

@@ -1,4 +1,4 @@
-from rankwell.celery import LANES, TURN
+from rankwell.celery import LANES
 from workqueue import sweeps
 from workqueue.lanes import Lane
 
@@ -6,9 +6,9 @@ from workqueue.lanes import Lane
 def test_a_turn_runs_every_due_sweep_though_one_fails(monkeypatch, caplog):
     monkeypatch.setitem(sweeps.sweeps, Lane.HEAVY, [])
     ran = []
-    sweeps.sweep(Lane.HEAVY)(lambda: 1 / 0)
-    sweeps.sweep(Lane.HEAVY, every=3600)(lambda: ran.append("hourly"))
-    sweeps.sweep(Lane.HEAVY)(lambda: ran.append("always"))
+    sweeps.sweep(Lane.HEAVY, when=bool)(lambda: 1 / 0)
+    sweeps.sweep(Lane.HEAVY, when=bool, every=3600)(lambda: ran.append("hourly"))
+    sweeps.sweep(Lane.HEAVY, when=bool)(lambda: ran.append("always"))
     sweeps.take_turn("heavy")
     sweeps.take_turn("heavy")
     assert ran == ["hourly", "always", "always"]
@@ -16,4 +16,4 @@ def test_a_turn_runs_every_due_sweep_though_one_fails(monkeypatch, caplog):
 
 
 def test_the_processes_know_every_lane():
-    assert (list(LANES), sweeps.take_turn.name) == (Lane.values, TURN)
+    assert list(LANES) == Lane.values

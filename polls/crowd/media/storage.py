@@ -89,8 +89,12 @@ def erase_media(poll: Poll) -> None:
         poll.questions.filter(media=media).update(media=named)
 
 
+def unwanted_media() -> QuerySet[Media]:
+    return Media.objects.exclude(_is_wanted())
+
+
 def delete_unwanted_media() -> None:
-    unwanted = Media.objects.exclude(_is_wanted())
+    unwanted = unwanted_media()
     for _write in range(WRITES_IN_A_SWEEP):
         if (pk := unwanted.values_list("pk", flat=True).first()) is None:
             return

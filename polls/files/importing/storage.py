@@ -51,11 +51,22 @@ def drop_import(import_: Import) -> None:
 
 def tidy_imports() -> None:
     """A file may hold names and addresses in columns that are not read, so none is kept longer than it is needed."""
-    for import_ in Import.objects.filter(state=Phase.DONE, pieces__isnull=False).only("pk").distinct():
+    for import_ in _done_with_file().only("pk").distinct():
         drop_file(import_)
-    unused = Import.objects.exclude(state__in=[*PENDING, Phase.DONE])
-    for import_ in unused.filter(changed_at__lt=timezone.now() - KEPT_FOR).only("batch"):
+    for import_ in _abandoned().only("batch"):
         drop_import(import_)
+
+
+def needs_tidying() -> bool:
+    return _done_with_file().exists() or _abandoned().exists()
+
+
+def _done_with_file() -> QuerySet[Import]:
+    return Import.objects.filter(state=Phase.DONE, pieces__isnull=False)
+
+
+def _abandoned() -> QuerySet[Import]:
+    return Import.objects.exclude(state__in=[*PENDING, Phase.DONE]).filter(changed_at__lt=timezone.now() - KEPT_FOR)
 
 
 def stored_error(refusal: Refusal, line: int | None = None) -> Json:
