@@ -1,65 +1,155 @@
-"""A further reader of a results page, beside the first one and beside an empty view, through all of the middleware."""
+"""2,000 phones at one address vote through the ballot page and then watch the results, under the default settings.
 
-import os
+python -m benchmarks.hall [sqlite | postgres | postgres-2] [live | after-vote | reveal] ...
+
+Each hall takes a minute and a quarter. Without arguments, all run on SQLite, and the live one on PostgreSQL too.
+"""
+
+import asyncio
+import gc
 import random
+import re
+import resource
+import statistics
+import sys
+import tempfile
+import time
+from contextlib import ExitStack
+from pathlib import Path
 
-from benchmarks.measure import Report, timed
+import httpx
 
-os.environ["DJANGO_SETTINGS_MODULE"] = "benchmarks.load_site.settings"
+from benchmarks.measure import Report
+from benchmarks.phones import Phone
+from tests.fixtures.backends import Postgres, Redis
+from tests.fixtures.servers import OPERATOR, Server
 
-# isort: split
-import benchmarks.scratch_site  # noqa: F401
-
-# isort: split
-from django.test import Client
-from django.urls import reverse
-
-from accounts.organisations import ensure_user
-from polls.core.drafting import create_poll
-from polls.core.lifecycle import open_poll
-from polls.core.voting import cast_ballot
-from polls.web.pages.results import PUBLIC_PAGES
-from tallying.recount.stale import recount
-
-SIZES = ((1, 6), (50, 20))
-BALLOTS, READERS = 20, 100
-draw = random.Random(0)
-phone = Client(headers={"Host": "127.0.0.1", "Accept-Encoding": "gzip"})
-
-
-def counted_poll(questions, size):
-    organisation = ensure_user("benchmark@example.org").memberships.get().organisation
-    options = [f"Option {number}" for number in range(size)]
-    asked = [{"title": f"Question {number}", "options": options, "methods": ["markov"]} for number in range(questions)]
-    poll = create_poll(organisation, None, {"title": "Hall", "questions": asked})
-    open_poll(poll, None)
-    for _ in range(BALLOTS):
-        cast_ballot(poll, {"answers": [{"ranking": draw.sample(options, size)} for _ in asked]}, None)
-    for result in poll.box.results.all():
-        recount(result.pk)
-    return poll
+PHONES, ARRIVING_SECONDS, CHOOSING_SECONDS = 2_000, 54, 2
+# Where nobody watches, the load does not grow. So this many, arriving at the same rate, give the baseline.
+UNWATCHED_PHONES = 400
+LAST_SECONDS = 15
+OPTIONS = [f"Option {number}" for number in range(6)]
+LANGUAGES = ["en-GB,en;q=0.9"] * 5 + ["en-US,en;q=0.9"] * 3 + ["de-DE,de;q=0.9,en;q=0.8", "pl-PL,pl;q=0.9"]
+PROCESSES = {"sqlite": None, "postgres": "1", "postgres-2": "2"}
+POLLS = {
+    "live": {"embed_sites": ["https://example.org"]},
+    "after-vote": {"results": "after_vote"},
+    "reveal": {"access": "roll", "secret": True, "results": "after_close"},
+}
+# Of a poll that may be embedded, one phone in so many watches it in a frame.
+ONE_FRAMED_IN = 4
 
 
-def milliseconds(address, readers, before=lambda: None):
-    def read():
-        before()
-        assert {phone.get(address).status_code for _ in range(readers)} == {200}
+class Hall:
+    def __init__(self, server, fields, phones):
+        self.server, self.draw = server, random.Random(0)
+        self.poll = server.api.post("polls/", json={"title": "Hall", "questions": [{"options": OPTIONS}], **fields})
+        self.id, self.is_secret = self.poll.raise_for_status().json()["id"], fields.get("secret")
+        self.ballots, self.may_frame = [f"/p/{self.id}/"] * phones, "embed_sites" in fields
+        if fields.get("access") == "roll":
+            codes = server.api.post(f"polls/{self.id}/voters/", json={"codes": phones}).raise_for_status().json()
+            self.ballots = [f"/v/?code={code}" for code in codes["codes"]]
+        server.api.post(f"polls/{self.id}/open/").raise_for_status()
+        self.cast_seconds, self.cast_at, self.lags, self.closed_at = [], [], [], 0
 
-    return 1000 * timed(read)[0] / readers
+    async def run(self, session=None):
+        """With the organiser's `session`, everybody watches, and so does a screen in the meeting-room view."""
+        phones = [Phone(self.server.port, self.draw.choice(LANGUAGES)) for _ in self.ballots]
+        moments = sorted(self.draw.uniform(0, ARRIVING_SECONDS * len(phones) / PHONES) for _ in phones)
+        self.started, self.all_voted = time.monotonic(), asyncio.Event()
+        async with asyncio.timeout(ARRIVING_SECONDS + 2 * LAST_SECONDS), asyncio.TaskGroup() as tasks:
+            for number, (phone, moment) in enumerate(zip(phones, moments, strict=True)):
+                tasks.create_task(self._attend(phone, number, moment, watches=bool(session)))
+            if session:
+                phones.append(Phone(self.server.port, "en", session))
+                tasks.create_task(self._watch(phones[-1], "room"))
+            await self.all_voted.wait()
+            self.connections = sum(not reader.at_eof() for phone in phones for reader, _ in phone.idle)
+            if self.is_secret:
+                self.closed_at = time.monotonic()
+                await asyncio.to_thread(self.server.api.post, f"polls/{self.id}/close/")
+        for phone in phones:
+            phone.close()
+        return self
+
+    @property
+    def slow_cast(self):
+        """The 95th percentile in milliseconds, from pressing the button to the confirmation."""
+        return 1000 * statistics.quantiles(self.cast_seconds, n=20)[-1]
+
+    async def _attend(self, phone, number, moment, *, watches):
+        await asyncio.sleep(moment)
+        page = await phone.open_ballot(self.ballots[number])
+        await asyncio.sleep(CHOOSING_SECONDS)
+        pressed = time.monotonic()
+        await phone.cast(page, self.draw)
+        self.cast_at.append(time.monotonic())
+        self.cast_seconds.append(self.cast_at[-1] - pressed)
+        if len(self.cast_at) == len(self.ballots):
+            self.all_voted.set()
+        if watches:
+            await self._watch(phone, "embed/results" if self.may_frame and number % ONE_FRAMED_IN == 0 else "results")
+
+    async def _watch(self, phone, page):
+        """Notes how long the oldest ballot that each page brings had been kept from this watcher."""
+        since, seen = time.monotonic(), 0
+        async for ballots in phone.watch(f"/p/{self.id}/{page}/"):
+            if seen < min(ballots, len(self.cast_at)):
+                self.lags.append(time.monotonic() - max(self.cast_at[seen], since, self.closed_at))
+            seen = ballots
+            if seen == len(self.ballots):
+                return
+        raise AssertionError(f"A page stopped asking at {seen} ballots.")
 
 
-def main():
+def organisers_session(server):
+    with httpx.Client(trust_env=False) as browser:
+        form = OPERATOR | {"csrfmiddlewaretoken": browser.get(server.setup_link).cookies["csrftoken"]}
+        browser.post(server.setup_link, data=form)
+        return {"sessionid": browser.cookies["sessionid"]}
+
+
+def measure(report, server, name, fields, session):
+    unwatched = asyncio.run(Hall(server, fields, UNWATCHED_PHONES).run())
+    hall = asyncio.run(Hall(server, fields, PHONES).run(session))
+    stored = server.api.get(f"polls/{hall.id}/").json()["ballots"]
+    report.check(f"{name}: ballots", stored, at_least=PHONES, at_most=PHONES)
+    report.check("  seconds until all had voted", hall.cast_at[-1] - hall.started, at_most=60)
+    report.check("  connections open by then", hall.connections)
+    slow = f"  95th percentile of a cast: {hall.slow_cast:.0f} ms, over {unwatched.slow_cast:.0f} ms unwatched"
+    report.check(slow, hall.slow_cast / unwatched.slow_cast, at_most=5)
+    report.check("  seconds until a watcher saw a ballot: median", statistics.median(hall.lags))
+    report.check("  and the longest", max(hall.lags), at_most=3)
+    report.check("  errors in the log", len(re.findall("ERROR|Traceback", server.log)), at_most=0)
+
+
+def run_on(report, setup, polls):
+    with ExitStack() as stack:
+        folder, services = Path(stack.enter_context(tempfile.TemporaryDirectory())), {}
+        if PROCESSES[setup]:
+            postgres, redis = Postgres(), Redis()
+            stack.callback(postgres.remove)
+            stack.callback(redis.stop)
+            services = {"DATABASE_URL": postgres.new_database(), "REDIS_URL": redis.url}
+            services["RANKWELL_PROCESSES"] = PROCESSES[setup]
+        server = stack.enter_context(Server(folder, **services))
+        session = organisers_session(server)
+        # The first requests load templates and catalogues, which would slow the baseline and so flatter the ratio.
+        asyncio.run(Hall(server, POLLS["live"], 30).run(session))
+        for name in polls:
+            measure(report, server, f"{setup}, {name}", POLLS[name], session)
+
+
+def main(arguments):
+    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    gc.disable()  # its pauses here would be taken for the server's
     report = Report()
-    empty = milliseconds("/empty/", READERS)
-    report.check("An empty view, processor ms", empty)
-    for questions, size in SIZES:
-        address = reverse("results", args=[counted_poll(questions, size).pk])
-        first, further = milliseconds(address, 1, PUBLIC_PAGES.kept.clear), milliseconds(address, READERS)
-        report.check(f"{questions} × {size}: the first reader, processor ms", first)
-        report.check(f"{questions} × {size}: a further reader, processor ms", further)
-        report.check(f"{questions} × {size}: a further reader over an empty view", further / empty, at_most=3)
+    for setup in [name for name in PROCESSES if name in arguments] or PROCESSES:
+        usual = POLLS if setup == "sqlite" else ["live"]
+        run_on(report, setup, [name for name in POLLS if name in arguments] or usual)
     report.finish()
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

@@ -5,6 +5,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import environ
+from django.conf import global_settings
 from django.conf.locale import LANG_INFO
 
 from accounts.sign_in_settings import *  # noqa: F403
@@ -38,7 +39,7 @@ SECURE_REDIRECT_EXEMPT = ["^healthz$"]
 # Both would bind the operator's other hosts to HTTPS, which is not ours to decide.
 SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 TRUSTED_PROXIES = env.list("RANKWELL_PROXIES", default=[])
-# High enough for a hall of two thousand who watch live results from behind one address.
+# High enough for a hall of thousands behind one address. Watchers who share an answer count as one.
 REQUESTS_PER_MINUTE = env.int("RANKWELL_REQUESTS_PER_MINUTE", 60_000)
 
 DATABASES = {"default": database_settings(env.str("DATABASE_URL", ""), DATA_FOLDER)}
@@ -101,7 +102,7 @@ MIDDLEWARE = [
     "rankwell.middleware.real_client",
     "django.middleware.security.SecurityMiddleware",
     "rankwell.middleware.Compression",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "rankwell.static_files.Serving",
     "rankwell.middleware.content_security_policy",
     "rankwell.middleware.limit_requests",
     "rankwell.metrics.count_refusals",
@@ -145,6 +146,7 @@ TEMPLATES = [
 # Served from the installed packages, so there is no step that collects them.
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
+STORAGES = global_settings.STORAGES | {"staticfiles": {"BACKEND": "rankwell.static_files.Storage"}}
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20 << 20
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
 DATA_UPLOAD_MAX_NUMBER_FILES = 1_000

@@ -38,7 +38,7 @@ def linked_poll(poll_id: str) -> Poll:
 
 
 def is_on_team(user: Visitor, poll_id: str, role: Role = Role.OBSERVER) -> bool:
-    return polls_for(user, role).filter(pk=poll_id).exists()
+    return isinstance(user, User) and polls_for(user, role).filter(pk=poll_id).exists()
 
 
 def require_visible_results(poll: Poll, *, on_team: bool, has_voted: bool = False) -> None:

@@ -11,6 +11,8 @@ from polls.core.kinds import kind_of
 from polls.core.languages import languages
 from polls.models import Poll
 from polls.models.poll import MAX_LABEL, MAX_OWN_WORDS, MAX_TEXT, MAX_TITLE
+from polls.models.translation import Translation
+from tallying.box.rows import select
 from tallying.engine.document import Json
 from tallying.engine.names import fold, tidy
 from wording.values import excerpt
@@ -116,5 +118,6 @@ def in_readers_language(poll: Poll) -> Mapping[str, str]:
     """Read once for each copy of the poll, and not at all by those who read its own language."""
     language, read = get_language(), vars(poll).setdefault("_translated", {})
     if language != poll.language and language not in read:
-        read[language] = poll.translations.filter(language=language).values_list("texts", flat=True).first()
+        found = select(Translation, "WHERE poll_id = %s AND language = %s", poll.pk, language)
+        read[language] = found[0].texts if found else None
     return read.get(language) or {}

@@ -12,12 +12,16 @@ import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
+from functools import partial
 from tempfile import SpooledTemporaryFile
 from typing import Any
 
+from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 
+from rankwell.gateway.audiences import Answer, Audiences, StaticFiles, may_share
 from rankwell.gateway.bodies import PIECE_BYTES, IncomingBody, Receive, Reply, Send
+from rankwell.middleware import WATCHED_PATH
 from rankwell.request_limits import BROKEN_OFF, MAX_ANONYMOUS_BYTES, BrokenOff, screen_content_type
 
 # More than one, so that an export does not hold up voters. Many more make the slowest answers take seconds.
@@ -28,8 +32,6 @@ CASTING_PATH = re.compile(r"/api/v1/polls/[^/]+/ballots/")
 # With the others, as many as PostgreSQL's pool has connections.
 MEDIA_THREADS = 2
 MEDIA_PREFIX = "/media/"
-# Every phone in a hall asks for these again and again.
-WATCHED_PATH = re.compile(r"/p/[^/]+/(embed/)?results/")
 WATCHING_THREADS = 2
 # Uploads to these may wait minutes for their media to convert, so they get only some of the uploads' threads.
 CONVERTING_PATH = re.compile(r".*/(items|media)/")
@@ -44,9 +46,28 @@ class Gateway:
         self.watching_threads = ThreadPoolExecutor(WATCHING_THREADS)
         self.casting_threads = ThreadPoolExecutor(CASTING_THREADS)
         self.converting = asyncio.Semaphore(CONVERTING_THREADS)
+        self.audiences = Audiences(partial(self._ask, self.watching_threads))
+        self.static_files = StaticFiles(partial(self._ask, self.threads))
 
     async def __call__(self, scope: dict[str, Any], receive: Receive, send: Send) -> None:
-        environ, body, reply = _environ(scope), IncomingBody(receive), Reply()
+        environ = _environ(scope)
+        if answer := await self._shared_answer(environ):
+            await answer.send(environ, send)
+        else:
+            await self._pass_on(environ, receive, send)
+
+    async def _shared_answer(self, environ: dict[str, Any]) -> Answer | None:
+        if not may_share(environ):
+            return None
+        if environ["PATH_INFO"].startswith(settings.STATIC_URL) and environ["QUERY_STRING"]:
+            return await self.static_files.answer(environ)
+        return await self.audiences.answer(environ) if WATCHED_PATH.fullmatch(environ["PATH_INFO"]) else None
+
+    async def _ask(self, threads: ThreadPoolExecutor, environ: dict[str, Any]) -> Answer:
+        return await asyncio.get_running_loop().run_in_executor(threads, Answer.of, self.django, environ)
+
+    async def _pass_on(self, environ: dict[str, Any], receive: Receive, send: Send) -> None:
+        body, reply = IncomingBody(receive), Reply()
         length = int(environ.get("CONTENT_LENGTH", "0").partition(",")[0])
         with SpooledTemporaryFile(PIECE_BYTES) as arrived:
             if length > MAX_ANONYMOUS_BYTES or "HTTP_TRANSFER_ENCODING" in environ:

@@ -54,8 +54,7 @@ class Reply:
         self.written = self.sent = 0
 
     def start(self, status: str, headers: list[tuple[str, str]]) -> None:
-        pairs = [(name.encode("latin-1"), value.strip().encode("latin-1")) for name, value in headers]
-        self.head = {"type": "http.response.start", "status": int(status[:3]), "headers": pairs}
+        self.head = head_of(status, headers)
 
     def write(self, pieces: Iterable[bytes]) -> None:
         """For Django's thread. It stops early if the client has gone."""
@@ -106,6 +105,11 @@ class Reply:
             piece = self.spool.read(PIECE_BYTES)
         self.sent += len(piece)
         return piece
+
+
+def head_of(status: str, headers: list[tuple[str, str]]) -> dict[str, Any]:
+    pairs = [(name.encode("latin-1"), value.strip().encode("latin-1")) for name, value in headers]
+    return {"type": "http.response.start", "status": int(status[:3]), "headers": pairs}
 
 
 async def _disconnection(receive: Receive) -> None:

@@ -2,12 +2,19 @@
 
 import hashlib
 
+from tallying.box.rows import run
 from tallying.box.snapshot import SealedError, empty_election, methods_with
 from tallying.engine.chances import Chances
 from tallying.engine.document import Json, add_chances
 from tallying.engine.totals import Totals
 from tallying.models import CHANCES_RESULT, QUICK_RESULT, Box, Result, State
 from tallying.recount.counts import analyses_among, methods_in, summaries_of
+
+# By hand, as every reader asks.
+_STAMPS = """
+    SELECT result.revision, box.revision, result.id, result.counted_at, box.rebuilt_at, box.state
+    FROM tallying_result result JOIN tallying_box box ON box.id = result.box_id WHERE box.id = %s ORDER BY result.id
+"""
 
 
 def stored_document(box: Box) -> Json:
@@ -44,8 +51,7 @@ def document_version(box: Box) -> str:
 
     Of the ballots that wait for a count only the first changes it, so a busy poll has no more versions than it must.
     """
-    columns = ("revision", "box__revision", "pk", "counted_at", "box__rebuilt_at", "box__state")
-    rows = box.results.order_by("pk").values_list(*columns)
+    rows = run(_STAMPS, box.pk)
     stamps = [(counted, counted >= latest, *others) for counted, latest, *others in rows]
     return hashlib.sha256(repr(stamps).encode()).hexdigest()[:24]
 

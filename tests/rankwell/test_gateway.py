@@ -88,6 +88,7 @@ class Client:
     async def send(self, message):
         if message["type"] == "http.response.start":
             self.status = message["status"]
+            self.headers = {name.decode(): value.decode() for name, value in message["headers"]}
             return
         await self.reading.wait()
         self.body += message.get("body", b"")

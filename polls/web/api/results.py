@@ -17,6 +17,8 @@ from polls.core.voting import has_voted
 from polls.models import Poll, Visibility
 from polls.web.api.base import ANYBODY
 from polls.web.api.result_document import ResultDocumentSerializer
+from polls.web.pages.base import fields_of, version_of
+from polls.web.renderings import SAME_FOR_ALL, kept_response
 from tallying.engine.registry import all_methods
 from tallying.engine.rulebooks import RULEBOOKS
 from tallying.recount.results import document_version
@@ -66,11 +68,18 @@ class Results(APIView):
     )
     def get(self, request: Request, poll_id: str) -> HttpResponseBase:
         """The stored results. Send the ETag back in If-None-Match to get 304 while nothing has changed."""
+        request.META[SAME_FOR_ALL] = True  # it reads no cookie
         poll = linked_poll(poll_id)
         standing = standing_of(request, poll)
         require_visible_results(poll, **standing)
-        etag = f'"{document_version(poll.box)}-{poll.box.revision}-{standing["on_team"]:d}"'
-        response = get_conditional_response(request, etag) or Response(results_of(poll, **standing))
+        counted, renderer = document_version(poll.box), request.accepted_renderer
+
+        def render() -> bytes:
+            return bytes(renderer.render(results_of(poll, **standing), request.accepted_media_type))
+
+        etag = f'"{counted}-{poll.box.revision}-{standing["on_team"]:d}"'
+        key = version_of(counted, standing["on_team"], fields_of(poll), request.accepted_media_type)
+        response = get_conditional_response(request, etag) or kept_response(request, key, render, renderer.media_type)
         response["ETag"], response["Cache-Control"] = etag, "private, no-cache"
         return response
 

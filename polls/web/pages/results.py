@@ -1,16 +1,13 @@
 """The results page, its figures, and the view for a meeting room."""
 
-from typing import Any, cast
+from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.messages import get_messages
 from django.http import HttpRequest, HttpResponse
-from django.middleware.gzip import re_accepts_gzip
 from django.shortcuts import render
 from django.urls import path, reverse
 from django.utils.cache import get_conditional_response
 from django.utils.http import content_disposition_header
-from django.utils.text import compress_string
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
@@ -19,15 +16,16 @@ from accounts.models import Role
 from accounts.refusals import Missing
 from polls.core.access import is_on_team, linked_poll, managed_poll, why_hidden
 from polls.core.kinds import kind_of, words_for
-from polls.core.languages import PARAMETER, for_voters, in_english, speak_english
-from polls.core.look import Brand, brand_of
+from polls.core.languages import for_voters, in_english, speak_english
+from polls.core.look import brand_of
 from polls.core.results import results_of
 from polls.core.roll import eligible_voters
 from polls.core.translations import in_readers_language, shown_document
 from polls.models import Poll
-from polls.web.pages.ballot.cookies import standing_of
-from polls.web.pages.base import is_embedded, is_loopback, version_of
-from polls.web.pages.renderings import Renderings
+from polls.web.pages.ballot.cookies import is_marked, mark_as_voted, standing_of
+from polls.web.pages.base import fields_of, is_embedded, is_loopback, is_personal, public_page, version_of
+from polls.web.renderings import SAME_FOR_ALL
+from tallying.box.rows import run
 from tallying.engine.document import Json
 from tallying.formats.sheets import write_rows
 from tallying.models import State
@@ -40,7 +38,7 @@ from wording import Message
 
 Standing = dict[str, bool]
 AUDIENCE: Standing = {"on_team": False, "has_voted": False}
-PUBLIC_PAGES = Renderings(most_bytes=32 << 20)
+_RECORDS = "SELECT id FROM polls_record WHERE poll_id = %s ORDER BY id"
 
 
 @login_not_required
@@ -53,30 +51,26 @@ def results(request: HttpRequest, poll_id: str) -> HttpResponse:
 def results_page(request: HttpRequest, poll: Poll) -> HttpResponse:
     """Who may read is decided for each request. Only then may a reader get the page that others got."""
     standing = _reader(request, poll)
-    hidden, version = _version(poll, standing)
-    if unchanged := get_conditional_response(request, version):
-        return unchanged
+    public = not (standing["on_team"] or is_personal(request, {"page"}))
+    hidden, version = _version(poll, standing, public=public)
+    voting_would_show = hidden != why_hidden(poll, on_team=False, has_voted=True) and not is_embedded(request)
+    request.META[SAME_FOR_ALL] = public and not voting_would_show
 
     def page(reader: HttpRequest) -> HttpResponse:
         shown = _shown(reader, poll, standing, hidden, version)
         shown["on_team"] = standing["on_team"]
         shown["may_organise"] = standing["on_team"] and is_on_team(reader.user, poll.pk, Role.ORGANISER)
-        if hidden:
-            return render(reader, "web/results/page.html", shown, status=403)
-        return render(reader, "web/results/page.html", kind_of(poll).panel_context(poll, shown["document"]) | shown)
+        panels = {} if hidden else kind_of(poll).panel_context(poll, shown["document"])
+        return render(reader, "web/results/page.html", panels | shown)
 
-    if hidden or standing["on_team"] or _is_personal(request):
-        return page(request)
-    brand = brand_of(poll.organisation_id)
-    # A countback adds a record, and a notice on the page, without changing the count.
-    records = list(poll.records.order_by("pk").values_list("pk", flat=True)) if poll.state == State.CLOSED else []
-    key = version_of(version, request.get_full_path(), brand, in_readers_language(poll), records)
-    content = PUBLIC_PAGES.get(key, lambda: page(_from_nobody(request, brand)).content)
-    # Compressing costs more than all the rest. But a language in the address may yet be written into the page's links.
-    if PARAMETER in request.GET or not re_accepts_gzip.search(request.headers.get("Accept-Encoding", "")):
-        return HttpResponse(content)
-    compressed = PUBLIC_PAGES.get(f"{key} gzip", lambda: compress_string(content))
-    return HttpResponse(compressed, headers={"Content-Encoding": "gzip", "Vary": "Accept-Encoding"})
+    response = get_conditional_response(request, version)
+    if response is None:
+        response = public_page(request, page, version, *_around_the_count(poll)) if public else page(request)
+        response.status_code = 403 if hidden else 200
+    response["ETag"] = version
+    if standing["has_voted"] and not is_marked(request, poll):
+        mark_as_voted(response, poll)
+    return response
 
 
 @for_voters
@@ -134,13 +128,19 @@ def _reader(request: HttpRequest, poll: Poll) -> Standing:
     return standing
 
 
-def _version(poll: Poll, standing: Standing, also_on: Any = None) -> tuple[str, str]:
+def _version(poll: Poll, standing: Standing, also_on: Any = None, *, public: bool = False) -> tuple[str, str]:
     """Why the results are hidden, if they are, and the version that a page sends in If-None-Match to get 304."""
     hidden = why_hidden(poll, **standing)
     # A reader who may not see the results is not told when they change, either.
     counted = hidden or document_version(poll.box)
-    fields = [getattr(poll, field.attname) for field in Poll._meta.concrete_fields]
-    return hidden, version_of(counted, also_on, standing, fields, poll.state, poll.box.takes_ballots)
+    state = (fields_of(poll), poll.state, poll.box.takes_ballots)
+    return hidden, version_of(counted, also_on, standing["on_team"], state, public=public)
+
+
+def _around_the_count(poll: Poll) -> tuple[object, ...]:
+    """What a page shows besides. A countback adds a record, and a notice on the page, without changing the count."""
+    records = run(_RECORDS, poll.pk) if poll.state == State.CLOSED else []
+    return brand_of(poll.organisation_id), in_readers_language(poll), records
 
 
 def _shown(request: HttpRequest, poll: Poll, standing: Standing, hidden: str, version: str) -> Json:
@@ -152,20 +152,6 @@ def _shown(request: HttpRequest, poll: Poll, standing: Standing, hidden: str, ve
     at_rest = closed and document["current"]
     report = _report(poll, document, request.GET.get("page"))
     return {"poll": poll, "document": document, "report": report, "version": "" if at_rest else version}
-
-
-def _is_personal(request: HttpRequest) -> bool:
-    """Whether the page would hold a message for this reader, or repeat an address that may have their code in it."""
-    has_messages = len(get_messages(request)) > 0
-    return request.method == "POST" or has_messages or not request.GET.keys() <= {"page", PARAMETER}
-
-
-def _from_nobody(request: HttpRequest, brand: Brand) -> HttpRequest:
-    """The same address without user, cookies, session or messages, so that no template can put them in a kept page."""
-    blank: Any = HttpRequest()
-    blank.method, blank.path, blank.GET = "GET", request.path, request.GET
-    blank.resolver_match, blank.embedded, blank.brand = request.resolver_match, is_embedded(request), brand
-    return cast(HttpRequest, blank)
 
 
 def _report(poll: Poll, document: Json, page: str | None = None) -> PagedReport:

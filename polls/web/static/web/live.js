@@ -2,7 +2,7 @@
 // so that open folds, the focus and the scroll stay as the reader left them.
 "use strict";
 (() => {
-  const PAUSE = 1500;
+  const PERIOD = 1500, LONGEST_PAUSE = 30000;
   const live = document.getElementById("live");
   // The server does not know which folds are open, or which fields the reader has changed.
   const changed = new WeakSet();
@@ -24,9 +24,10 @@
     const reached = document.hidden || (await refresh().then(() => true, () => false));
     document.body.classList.toggle("offline", !reached);
     // A slow answer means a large poll or a busy server, so ask less often.
-    const pause = Math.min(PAUSE + 4 * (performance.now() - started), 30000);
+    const taken = performance.now() - started;
+    const pause = Math.min(Math.max(PERIOD - taken, taken), LONGEST_PAUSE);
     if (live.dataset.version) setTimeout(follow, pause);
   }
 
-  if (live.dataset.version) setTimeout(follow, PAUSE);
+  if (live.dataset.version) setTimeout(follow, PERIOD);
 })();

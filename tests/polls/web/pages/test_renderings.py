@@ -1,4 +1,5 @@
 import gzip
+import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from threading import Event
 
@@ -6,14 +7,16 @@ import pytest
 from django.contrib.messages import INFO
 from django.contrib.messages.storage.base import Message
 from django.contrib.messages.storage.cookie import CookieStorage
+from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.test import Client
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from polls.core.drafting import update_poll
 from polls.core.look import set_colour
 from polls.core.translations import save_translations
-from polls.web.pages.renderings import Renderings
+from polls.web.renderings import Renderings
 from tests.fixtures.people import count_everything, vote
 
 LEAD = "“pizza” leads"
@@ -67,6 +70,34 @@ def test_a_kept_page_goes_only_to_those_who_may_see_it(poll, owner):
         assert (refused.status_code, "pizza" in refused.text) == (403, False)
     update_poll(poll, owner, {"results": "organisers"})
     assert read(poll, voter).status_code == 403
+
+
+def test_a_voters_mark_shows_the_results_of_one_poll_for_an_hour(poll, make_poll, owner, monkeypatch):
+    update_poll(poll, owner, {"results": "after_vote"})
+    voter, marked, forger = Client(), Client(), Client()
+    voter.cookies["receipt"] = poll.receipt
+    marked.cookies["voted"] = mark = read(poll, voter).cookies["voted"].value
+    forger.cookies["voted"] = "9" + mark
+    assert [read(poll, each).status_code for each in (marked, forger)] == [200, 403]
+    assert read(make_poll(results="after_vote"), marked).status_code == 403
+    later = time.time() + 3601
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert [read(poll, each).status_code for each in (marked, voter)] == [403, 200]
+
+
+def test_the_api_keeps_its_document_and_follows_each_change(poll, owner):
+    def document(**headers):
+        return read(poll, Client(headers=headers), "api:results")
+
+    first = document()
+    with CaptureQueriesContext(connection) as queries:
+        assert gzip.decompress(document(accept_encoding="gzip").content) == first.content
+    assert '"body"' not in " ".join(query["sql"] for query in queries)
+    vote(poll, "sushi")
+    count_everything()
+    assert (first.json()["ballots"], document().json()["ballots"]) == (1, 2)
+    update_poll(poll, owner, {"results": "organisers"})
+    assert document().status_code == 403
 
 
 def test_nothing_personal_is_kept(poll, owner, stranger):

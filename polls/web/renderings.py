@@ -1,9 +1,20 @@
-"""Pages that many read at once, rendered once and kept in this process's memory."""
+"""Pages and documents that many read at once, rendered once and kept in this process's memory."""
 
 from collections import OrderedDict
 from collections.abc import Callable
 from concurrent.futures import Future
 from threading import Lock
+
+from django.http import HttpRequest, HttpResponse
+from django.middleware.gzip import re_accepts_gzip
+from django.utils.text import compress_string
+
+# The gateway asks once for a whole audience, with no cookie but this one and the language's.
+VOTED_COOKIE = "voted"
+# The key of `META` by which a view tells the gateway that a reader's receipt would not have changed the answer.
+SAME_FOR_ALL = "rankwell.same_for_all"
+# Starts the version of a page that shows nothing personal. Whoever follows such a page is asked for without a session.
+PUBLIC_VERSION = '"public-'
 
 
 class Renderings:
@@ -44,3 +55,17 @@ class Renderings:
             self.kept_bytes += len(page)
             while self.kept_bytes > self.most_bytes:
                 self.kept_bytes -= len(self.kept.popitem(last=False)[1])
+
+
+KEPT = Renderings(most_bytes=32 << 20)
+
+
+def kept_response(
+    request: HttpRequest, key: str, render: Callable[[], bytes], content_type: str | None = None, *, pack: bool = True
+) -> HttpResponse:
+    """Kept compressed too, as compressing costs more than all the rest. Without `pack`, middleware can yet amend it."""
+    content = KEPT.get(key, render)
+    if not (pack and re_accepts_gzip.search(request.META.get("HTTP_ACCEPT_ENCODING", ""))):
+        return HttpResponse(content, content_type)
+    packed = KEPT.get(f"{key} gzip", lambda: compress_string(content))
+    return HttpResponse(packed, content_type, headers={"Content-Encoding": "gzip", "Vary": "Accept-Encoding"})
