@@ -12,8 +12,12 @@ Key = TypeVar("Key", bound=Hashable)
 Request = TypeVar("Request")
 Reply = TypeVar("Reply")
 
-# SQLite makes a waiting writer sleep and retry, so threads queue here instead.
+# SQLite makes a writer sleep and retry while another writes, and with a rollback journal a reader while one commits.
+# They would often sleep too long, so this process's threads wait here instead.
 _sqlite_turn = threading.RLock()
+_not_committing = threading.Event()
+_not_committing.set()
+COMMIT_PATIENCE_SECONDS = 0.1
 
 
 class _Group:
@@ -54,6 +58,7 @@ class Groups(Generic[Key, Request, Reply]):
         return group.replies[place]
 
     def _lead(self, key: Key, group: _Group) -> None:
+        _not_committing.wait(COMMIT_PATIENCE_SECONDS)
         with self._lock:
             group.has_started = True
         try:
@@ -75,9 +80,17 @@ def _wait_for(group: _Group) -> None:
 
 @contextmanager
 def short_transaction() -> Iterator[None]:
-    in_turn = connection.vendor == "sqlite" and not connection.in_atomic_block
-    with _sqlite_turn if in_turn else nullcontext(), transaction.atomic():
-        yield
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        with transaction.atomic():
+            yield
+        return
+    with _sqlite_turn:
+        try:
+            with transaction.atomic():
+                yield
+                _not_committing.clear()
+        finally:
+            _not_committing.set()
 
 
 def in_own_language(work: Callable[[], Reply]) -> Callable[[], Reply | Exception]:
