@@ -15,11 +15,20 @@ from django.db import connection, transaction
 from polls.models import Poll
 from tallying import engine
 from tallying.box import lock_box
+from tallying.box.bundles import OpenBundles
 from tallying.box.packing import RECORD, pack
+from tallying.box.statements import NewBallot
 
 CHUNK = 20_000
 INSERT = """INSERT INTO tallying_ballot (box_id, key, revision, answers, voter, weight, cast_at)
 VALUES (%s, %s, %s, %s, '', 1, CURRENT_TIMESTAMP)"""
+
+
+def seal(box, cast):
+    bundles = OpenBundles(box.pk)
+    for _box, key, _revision, answers in cast:
+        bundles.put(NewBallot(key, answers))
+    bundles.save()
 
 
 def fill(box, ballots):
@@ -33,7 +42,11 @@ def fill(box, ballots):
         with transaction.atomic(), connection.cursor() as cursor:
             lock_box(box)
             numbered = enumerate(rows, box.revision + 1)
-            cursor.executemany(INSERT, [(box.pk, rng.bytes(32).hex(), at, row.tobytes()) for at, row in numbered])
+            cast = [(box.pk, rng.bytes(32).hex(), at, row.tobytes()) for at, row in numbered]
+            if box.secret:
+                seal(box, cast)
+            else:
+                cursor.executemany(INSERT, cast)
             box.revision += len(rows)
             box.ballots += len(rows)
             box.save(update_fields=["revision", "ballots"])

@@ -81,7 +81,7 @@ def _move_to_server(source: Path) -> None:
     with tempfile.TemporaryDirectory(dir=settings.DATA_FOLDER) as folder:
         _copy(source, Path(folder) / "rankwell.sqlite3")
         rows = Path(folder) / "rows.jsonl"
-        dump = ["dumpdata", "--format=jsonl", "--natural-foreign", f"--output={rows}", "--verbosity=0"]
+        dump = ["dumpdata", "--all", "--format=jsonl", "--natural-foreign", f"--output={rows}", "--verbosity=0"]
         for step in (["migrate", "--verbosity=0"], dump + [f"--exclude={name}" for name in NOT_MOVED]):
             embedded = os.environ | {"DATABASE_URL": "", "RANKWELL_DATA": folder}
             # The migration of an earlier release's backup seals it, and must not make a key of its own for that.

@@ -47,16 +47,16 @@ def key_fault() -> str:
     return "\n".join([heading, *lines, remedy])
 
 
-@transaction.atomic
 def rekey(old_secret: str) -> None:
-    """Whatever an earlier secret key opens is sealed under the present one. The rest stays as it is."""
+    """Whatever an earlier secret key opens is sealed under the present one. The rest stays, so it can be repeated."""
     old = Key.from_secret(old_secret)
-    reseal_second_factors(old)
-    reseal_webhooks(old)
+    with transaction.atomic():
+        reseal_second_factors(old)
+        reseal_webhooks(old)
+        for row in _foreign_box_keys():
+            if old.opens(bytes(row.sealed)):
+                BoxKey.objects.filter(pk=row.pk).update(sealed=server_key().seal(row.opened(old).material))
     reseal_facts(old)
-    for row in _foreign_box_keys():
-        if old.opens(bytes(row.sealed)):
-            BoxKey.objects.filter(pk=row.pk).update(sealed=server_key().seal(row.opened(old).material))
     transaction.on_commit(forget_earlier_versions)
 
 

@@ -1,6 +1,18 @@
-"""What the workers know of the mail server."""
+"""Chores, and what the workers know of the mail server."""
 
 from django.db import models
+
+from workqueue.leases import Leased
+
+
+class Chore(Leased):
+    """A call that is still to be made; see `chores`."""
+
+    name = models.CharField(max_length=60)
+    arguments = models.JSONField()
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class Obstacle(models.TextChoices):

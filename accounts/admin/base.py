@@ -55,9 +55,12 @@ class OperatorAdmin(admin.ModelAdmin):
 
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         try:
-            return super().changeform_view(request, *args, **kwargs)
+            return self.show_or_save(request, *args, **kwargs)
         except Refusal as refusal:
             return self.refuse(request, refusal, request.get_full_path())
+
+    def show_or_save(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        return super().changeform_view(request, *args, **kwargs)
 
     def delete_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         try:

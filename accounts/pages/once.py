@@ -5,7 +5,6 @@ from contextlib import contextmanager
 
 from django.conf import settings
 from django.core.cache import cache
-from django.db import transaction
 from django.http import HttpRequest
 
 from accounts.credentials import digest
@@ -26,8 +25,11 @@ def once(request: HttpRequest, *, back: str) -> Iterator[None]:
     Django masks the CSRF token anew for each page, so only the very same form repeats all of its fields.
     The cache is a table, whose primary key decides between two sendings at one moment.
     """
-    sent = digest(repr((request.user.pk, request.path, sorted(request.POST.lists()))))
-    with transaction.atomic():
-        if not cache.add(f"sent:{sent}", True, settings.CSRF_COOKIE_AGE):
-            raise SentAgainError(back)
+    sent = "sent:" + digest(repr((request.user.pk, request.path, sorted(request.POST.lists()))))
+    if not cache.add(sent, True, settings.CSRF_COOKIE_AGE):
+        raise SentAgainError(back)
+    try:
         yield
+    except Exception:
+        cache.delete(sent)
+        raise

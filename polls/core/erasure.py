@@ -1,6 +1,5 @@
 """Erasing the personal data of a closed poll. Its ballots, result and record name nobody, and stand."""
 
-from django.db import transaction
 from django.utils.translation import gettext as _
 
 from accounts.models import User
@@ -15,9 +14,10 @@ from tallying.box import lock_box
 from tallying.box.erasure import erase_names
 from tallying.models import State
 from tallying.recount.stale import stale_results
+from workqueue.chores import atomic_then_chores, chore, later
 
 
-@transaction.atomic
+@atomic_then_chores()
 def erase_personal_data(poll: Poll, actor: User | None) -> None:
     lock_box(poll.box)
     if poll.state != State.CLOSED:
@@ -28,6 +28,19 @@ def erase_personal_data(poll: Poll, actor: User | None) -> None:
         raise Conflict("not_final", _("The count has not finished. Try again in a moment."))
     events.erasing.send(Poll, poll=poll)
     poll.suggestions.all().delete()
-    erase_names(poll.box, aliases=kind_of(poll).erase(poll))
+    aliases = kind_of(poll).aliases(poll)
+    if any(aliases.get(alias, alias) != alias for alias in aliases.values()):
+        # One voter's name is another's alias, so a second attempt could not tell who has been renamed.
+        erase_voters(poll.pk)
+    else:
+        later(erase_voters, poll_id=poll.pk)
     poll.events.create(step=Step.ERASED)
     log(poll, actor, "erased")
+
+
+@chore
+def erase_voters(poll_id: str) -> None:
+    if poll := Poll.objects.select_related("box").filter(pk=poll_id).first():
+        aliases = kind_of(poll).aliases(poll)
+        erase_names(poll.box, {alias: alias for alias in aliases.values()} | dict(aliases))
+        kind_of(poll).erase(poll)

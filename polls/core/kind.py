@@ -141,9 +141,12 @@ class Kind:
     def on_import(self, poll: Poll, election: Election) -> None:
         """Runs in the short transaction that makes a file's ballots count, and may refuse."""
 
-    def erase(self, poll: Poll) -> Mapping[str, str]:
-        """Removes the personal data that only this kind keeps. Returns aliases for voters who must stay distinct."""
+    def aliases(self, poll: Poll) -> Mapping[str, str]:
+        """By name, for voters who must stay distinct after an erasure."""
         return {}
+
+    def erase(self, poll: Poll) -> None:
+        """Removes the personal data that only this kind keeps, as part of a chore."""
 
     def present(self, poll: Poll, document: Json, *, for_team: bool) -> Json:
         """The result document as this reader may see it."""

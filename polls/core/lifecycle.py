@@ -1,5 +1,8 @@
 """Opening, closing, recounting, archiving and deleting a poll. `actor` is None when the schedule acts."""
 
+import time
+from collections.abc import Iterator
+
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -13,14 +16,19 @@ from polls.core.kinds import kind_of
 from polls.core.log import log
 from polls.core.questions import settle_rules
 from polls.core.roll import check_weights
-from polls.models import Poll
+from polls.models import Option, Picture, Poll
 from polls.models.record import Step
 from tallying import box
 from tallying.engine.rules.thresholds import needs_roll
-from tallying.models import State
+from tallying.models import Box, BoxKey, State
+from workqueue.chores import atomic_then_chores, chore, later
+from workqueue.pieces import deleting, in_batches, write_in_pieces
+
+# Then the request is answered, or the worker turns to its other work, and a worker goes on.
+DELETING_SECONDS = 2
 
 
-@transaction.atomic
+@atomic_then_chores()
 def open_poll(poll: Poll, actor: User | None) -> None:
     """Opens a draft, or reopens a closed poll that is not secret. Opening a poll that takes ballots does nothing."""
     box.lock_box(poll.box)
@@ -37,7 +45,7 @@ def open_poll(poll: Poll, actor: User | None) -> None:
     events.opened.send(Poll, poll=poll)
 
 
-@transaction.atomic
+@atomic_then_chores()
 def close_poll(poll: Poll, actor: User | None) -> None:
     """Closing a closed poll does nothing. A draft can close only if ballots were imported into it.
 
@@ -87,16 +95,29 @@ def archive_poll(poll: Poll, actor: User | None, *, archived: bool = True) -> No
     log(poll, actor, "archived" if archived else "restored")
 
 
-@transaction.atomic
+@atomic_then_chores()
 def delete_poll(poll: Poll, actor: User | None) -> None:
-    """Removes the poll with its ballots and results, for good."""
+    """Removes the poll with its ballots and results, for good. Nobody reaches it from now on; its rows go in pieces."""
     box.lock_box(poll.box)
     log(poll, actor, "deleted")
-    pictures = poll.organisation.pictures.filter(options__question__poll=poll)
-    shown = list(pictures.values_list("pk", flat=True))
-    poll.delete()
-    poll.box.delete()
-    poll.organisation.pictures.filter(pk__in=shown, options=None).only("pk").delete()
+    Poll.objects.filter(pk=poll.pk).update(deleted=True)
+    Box.objects.filter(pk=poll.box_id).update(state=State.CLOSED)
+    BoxKey.objects.filter(box=poll.box).delete()
+    poll.box.results.all().delete()
+    shown = Option.objects.filter(question__poll=poll).exclude(image=None).order_by().values_list("image", flat=True)
+    later(delete_rows_of_poll, poll_id=poll.pk, box_id=poll.box_id, pictures=list(shown.distinct()))
+
+
+@chore
+def delete_rows_of_poll(poll_id: str, box_id: int, pictures: list[str]) -> bool:
+    def writes() -> Iterator[None]:
+        yield from deleting(Poll._base_manager.filter(pk=poll_id))
+        yield from deleting(Box.objects.filter(pk=box_id))
+        for some in in_batches(pictures):
+            yield from deleting(Picture.objects.filter(pk__in=some, options=None))
+
+    deadline = time.monotonic() + DELETING_SECONDS
+    return not write_in_pieces(writes(), wanted=lambda: time.monotonic() < deadline)
 
 
 def _open_draft(poll: Poll) -> None:

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 from email.mime.image import MIMEImage
 from functools import cached_property
-from io import BytesIO
 
 from django.conf import settings
 from django.core.files import File
@@ -20,7 +19,7 @@ from accounts.models import Organisation, User
 from accounts.organisations import lock_as_owner
 from accounts.refusals import Invalid
 from polls.core.palette import light_palette
-from polls.core.pictures import read_picture
+from polls.core.pictures import convert_picture
 from polls.models.look import Look
 from polls.models.poll import new_id
 from workqueue.smtp import letter
@@ -105,10 +104,7 @@ def set_logo(organisation: Organisation, actor: User, upload: File | None) -> No
     if upload is None:
         _change(organisation, actor, "no-logo", logo=b"", logo_key="")
         return
-    pixels, encoded = read_picture(upload), BytesIO()
-    pixels.thumbnail(LOGO_SIZE)
-    pixels.save(encoded, "PNG", optimize=True)
-    _change(organisation, actor, "logo", logo=encoded.getvalue(), logo_key=new_id())
+    _change(organisation, actor, "logo", logo=convert_picture(upload, "PNG", LOGO_SIZE)["data"], logo_key=new_id())
 
 
 @transaction.atomic

@@ -1,8 +1,15 @@
-"""A picture's pixels and nothing else. It needs no Django, as the process that converts media uses it too."""
+"""A picture's pixels and nothing else. As a program, it is the converter for options' pictures and for logos."""
+
+import sys
+from functools import partial
+from pathlib import Path
 
 from PIL import Image, ImageOps
 
+from polls.core.converting import Converted, Unusable, convert_all
+
 MAX_PIXELS = 50_000_000
+FORMATS = ("JPEG", "PNG", "WEBP", "GIF")
 
 
 def pixels_of(source: Image.Image, longest_side: int) -> Image.Image:
@@ -17,3 +24,24 @@ def pixels_of(source: Image.Image, longest_side: int) -> Image.Image:
     image.thumbnail((longest_side, longest_side))
     image.info.clear()
     return image
+
+
+def too_fine() -> Unusable:
+    return Unusable("picture-too-fine", megapixels=MAX_PIXELS // 10**6)
+
+
+def convert_still(format: str, size: tuple[int, int], source: Path, parts: Path) -> Converted:
+    """Writes the part `picture`, which fits into `size`."""
+    try:
+        with Image.open(source, formats=FORMATS) as image:
+            pixels = pixels_of(image, max(size))
+    except Image.DecompressionBombError:
+        raise too_fine() from None
+    pixels.thumbnail(size)
+    pixels.save(parts / "picture", format, quality=78, optimize=True)
+    return {"width": pixels.width, "height": pixels.height}
+
+
+if __name__ == "__main__":
+    format, width, height, *folders = sys.argv[1:]
+    convert_all(partial(convert_still, format, (int(width), int(height))), folders)

@@ -18,7 +18,7 @@ from polls.crowd.growth import add_items
 from polls.crowd.job import KIND_NAME, estimate_of, job_of, publication_of
 from polls.crowd.judgments import take_judgment
 from polls.crowd.media.storage import stop_waiting
-from polls.crowd.privacy import erase_workers, public_document
+from polls.crowd.privacy import aliases_of_workers, erase_workers, public_document
 from polls.crowd.proposals import restock
 from polls.crowd.setup import checked_setup
 from polls.crowd.workers import add_imported, author_with
@@ -50,6 +50,7 @@ class Crowd(Kind):
     needed_methods = (METHOD.name,)
     pages = {"create": "new_job", "edit": "edit_job", "manage": "job", "vote": "job_entry"}
     take_ballot = staticmethod(take_judgment)
+    aliases = staticmethod(aliases_of_workers)
     erase = staticmethod(erase_workers)
     sort_file = staticmethod(sort_battles)
     takes_additions = True

@@ -2,17 +2,18 @@
 
 from collections import Counter, defaultdict
 from functools import lru_cache
+from typing import Any
 
-from django.db.models import CharField
-from django.db.models.functions import Coalesce, Left
+from django.db.models import CharField, QuerySet, Value
+from django.db.models.functions import Cast, Coalesce, Concat, Left
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from accounts.credentials import digest, new_credential
+from accounts.credentials import digest
 from polls.crowd.display import visible_label
 from polls.crowd.job import job_of
 from polls.models import Option, Poll
-from polls.models.crowd import Assignment, Job, Worker
+from polls.models.crowd import Assignment, Job
 from polls.models.media import MediaKind
 from polls.models.poll import new_id
 from tallying.engine.document import Json
@@ -20,7 +21,9 @@ from tallying.engine.methods.crowd import METHOD
 from tallying.engine.names import tidy
 from tallying.engine.outcome import with_english
 from wording import Message, Words
+from workqueue.pieces import in_batches, read_in_pieces, windows, write_in_pieces
 
+ALIAS = "erased-"  # and then the worker's number
 EXCERPT = 120
 FILE_NAMES = {
     MediaKind.PICTURE: gettext_lazy("Picture %s"),
@@ -63,22 +66,31 @@ def public_document(poll: Poll, document: Json) -> Json:
     return public
 
 
-def erase_workers(poll: Poll) -> dict[str, str]:
-    """Each worker goes by their number from now on, and their code stops working. Returns the new names by the old."""
-    workers = list(job_of(poll).workers.all())
-    aliases = {worker.external_id: f"erased-{worker.number}" for worker in workers}
-    # In two steps, as somebody's panel id may be another's alias.
-    for worker in workers:
-        worker.external_id = worker.code_digest = digest(new_credential())
-    Worker.objects.bulk_update(workers, ["external_id", "code_digest"], batch_size=500)
-    for worker in workers:
-        worker.external_id = f"erased-{worker.number}"
-    Worker.objects.bulk_update(workers, ["external_id"], batch_size=500)
-    # People name themselves in free text, and can be known by how they write.
-    Assignment.objects.filter(job_id=poll.pk).exclude(reason="").update(reason="")
-    Option.objects.filter(question__poll=poll).exclude(author="").update(author="")
+def aliases_of_workers(poll: Poll) -> dict[str, str]:
+    workers = read_in_pieces(job_of(poll).workers.all(), "number", "external_id", "number")
+    return {name: f"{ALIAS}{number}" for name, number in workers}
+
+
+def erase_workers(poll: Poll) -> None:
+    """Each worker goes by their number from now on, and their code stops working."""
     Job.objects.filter(poll=poll).update(entry_secret=new_id())  # or the old link would let anyone in under an alias
-    return aliases
+    workers, unusable = job_of(poll).workers.all(), _numbered(new_id())
+    # In two steps, as somebody's panel id may be another's alias.
+    write_in_pieces(some.update(external_id=unusable, code_digest=unusable) for some in windows(workers, "number"))
+    write_in_pieces(some.update(external_id=_numbered(ALIAS)) for some in windows(workers, "number"))
+    # People name themselves in free text, and can be known by how they write.
+    for some in windows(workers, "number"):
+        _blank(Assignment.objects.filter(worker__in=some), "reason")
+    _blank(Option.objects.filter(question__poll=poll), "author")
+
+
+def _numbered(prefix: str) -> Concat:
+    return Concat(Value(prefix), Cast("number", CharField()))
+
+
+def _blank(rows: QuerySet[Any], field: str) -> None:
+    written = in_batches(list(rows.exclude(**{field: ""}).order_by().values_list("pk", flat=True)))
+    write_in_pieces(rows.model.objects.filter(pk__in=some).update(**{field: ""}) for some in written)
 
 
 @lru_cache(maxsize=8)

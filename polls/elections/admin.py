@@ -34,6 +34,12 @@ class VoterAdmin(OperatorAdmin):
     revoke = _step(_("Revoke the selected voters"), revoke_voter, _("%s is revoked."))
     restore = _step(_("Restore the selected voters"), restore_voter, _("%s is restored."))
 
+    def show_or_save(
+        self, request: HttpRequest, object_id: Any = None, form_url: str = "", extra_context: Any = None
+    ) -> Any:
+        """Without Django's transaction, as a correction first reads the whole roll."""
+        return self._changeform_view(request, object_id, form_url, extra_context)  # type: ignore[attr-defined]
+
     def save_model(self, request: HttpRequest, obj: Voter, form: Any, change: bool) -> None:
         correct_voter(obj.poll, operator_of(request), obj.number, form.cleaned_data)
 

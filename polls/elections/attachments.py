@@ -7,12 +7,13 @@ from django.http import HttpResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from polls.core.codes import personal_link
-from polls.elections.roll.handouts import Handout
+from polls.elections.roll.voters import Handout
 from polls.models import Poll
 from polls.models.record import Record
 from tallying.formats.sheets import write_rows
 from tallying.report import Report
 from tallying.report.count_sheet import count_sheet
+from workqueue.pieces import read_in_pieces
 
 
 def record_download(record: Record) -> StreamingHttpResponse:
@@ -36,7 +37,8 @@ def roll_download(poll: Poll) -> HttpResponse:
     """For checking a roll against the membership list, which nobody can do page by page."""
     columns: tuple[str, ...] = ("number", "email", "name", "weight", "voted", "revoked", "handed_out", "member_number")
     columns += ("district",) * poll.voters.exclude(district="").exists()
-    rows = [(*row[:4], *map(int, row[4:7]), *row[7:]) for row in poll.voters.values_list(*columns)]
+    stored = read_in_pieces(poll.voters.all(), "number", *columns)
+    rows = [(*row[:4], *map(int, row[4:7]), *row[7:]) for row in stored]
     return _csv([columns, *rows], "roll.csv")
 
 

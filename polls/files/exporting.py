@@ -17,6 +17,7 @@ from polls.core.log import log
 from polls.core.results import results_of
 from polls.models import Poll
 from tallying.box import HEAVY_BALLOTS
+from tallying.box.heaps import StillSealedError
 from tallying.box.snapshot import read_election
 from tallying.engine import Election
 from tallying.engine.exclusion import without_excluded
@@ -64,6 +65,8 @@ def export(
         return _ballots(poll, format, reader, question)
     except FileError as error:
         raise Conflict("cannot_hold", str(error)) from None
+    except StillSealedError:
+        raise Conflict("not_final", _("The count has not finished. Try again in a moment.")) from None
 
 
 def _ballots(poll: Poll, format: str, reader: User, question: int | None) -> StreamingHttpResponse:

@@ -7,6 +7,8 @@ from tallying.box.groups import Groups
 from tallying.box.rows import select_both
 from tallying.models import Box
 
+_WITH_BOX = "JOIN tallying_box ON tallying_box.id = box_id WHERE polls_poll.id = %s AND NOT deleted"
+
 
 def poll_with_box(poll_id: str) -> Poll | None:
     """Requests that come together share one query, and each gets objects of its own."""
@@ -14,7 +16,7 @@ def poll_with_box(poll_id: str) -> Poll | None:
 
 
 def _look_up(poll_id: str, askers: list[None]) -> list[Poll | None]:
-    found = select_both(Poll, Box, "JOIN tallying_box ON tallying_box.id = box_id WHERE polls_poll.id = %s", poll_id)
+    found = select_both(Poll, Box, _WITH_BOX, poll_id)
     return [_joined(*map(copy, found)) if found else None for _ in askers]
 
 

@@ -64,6 +64,11 @@ class Answer(models.TextChoices):
     PAIRS = "pairs", _("Results of matches")
 
 
+class StandingPolls(models.Manager["Poll"]):
+    def get_queryset(self) -> models.QuerySet["Poll"]:
+        return super().get_queryset().filter(deleted=False)
+
+
 class Poll(models.Model):
     id = models.CharField(primary_key=True, max_length=22, default=new_id, editable=False)
     organisation = models.ForeignKey(Organisation, models.PROTECT, related_name="polls")
@@ -90,7 +95,10 @@ class Poll(models.Model):
     embed_sites = models.JSONField(_("sites that may embed it"), default=list, blank=True)
     simulated = models.BooleanField(_("simulated ballots"), default=False)
     archived = models.BooleanField(_("archived"), default=False)
+    deleted = models.BooleanField(default=False, editable=False)  # while its rows go, piece by piece
     created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = StandingPolls()
 
     class Meta:
         ordering = ["-created_at"]

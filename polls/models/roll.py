@@ -6,7 +6,26 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Mailed, User
 from polls.models.poll import MAX_DISTRICT, MAX_LANGUAGE, Poll
-from workqueue.leases import Fallible
+from workqueue.leases import Fallible, Leased
+
+
+class RollHold(Leased):
+    """A long change to a roll. The rows numbered from `first` to `last` are not on it: they are coming, or leaving."""
+
+    poll = models.OneToOneField(Poll, models.CASCADE, primary_key=True, related_name="+")
+    first = models.PositiveIntegerField(default=1)
+    last = models.PositiveIntegerField(default=0)
+    leaving = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return f"Hold on the roll of {self.pk}"
+
+
+class OnRoll(models.Manager["Voter"]):
+    def get_queryset(self) -> models.QuerySet["Voter"]:
+        number = models.OuterRef("number")
+        hidden = RollHold.objects.filter(poll=models.OuterRef("poll"), first__lte=number, last__gte=number)
+        return super().get_queryset().filter(~models.Exists(hidden))
 
 
 class Voter(models.Model):
@@ -25,6 +44,9 @@ class Voter(models.Model):
     identity = models.CharField(max_length=254, blank=True)  # the plain mailbox or member number that a proof names
     subject = models.CharField(max_length=64, blank=True)  # a digest of who they are to the sign-on provider
     second_fact = models.CharField(max_length=128, blank=True)  # hashed, and sealed under the secret key
+
+    objects = OnRoll()
+    stored = models.Manager["Voter"]()
 
     class Meta:
         ordering = ["number"]

@@ -11,14 +11,14 @@ from django.db.models import F, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from tallying.box import statements
-from tallying.box.bundles import empty_into_heaps
 from tallying.box.groups import short_transaction
 from tallying.box.growth import with_joined
-from tallying.box.journal import forget_on_commit
+from tallying.box.heaps import unseal_later
 from tallying.box.packing import Pile, QuestionLayout, standing_options
 from tallying.box.rows import select
 from tallying.engine.registry import get_method
 from tallying.models import CHANCES_RESULT, QUICK_RESULT, Ballot, Batch, BatchPiece, Box, Layout, Result, State
+from workqueue.chores import atomic_then_chores
 from workqueue.lanes import Lane
 from workqueue.sweeps import wake_workers
 
@@ -61,13 +61,12 @@ def open_box(box: Box) -> None:
     _rebuild(box, may_open, state=State.OPEN, closed_at=None)
 
 
-@transaction.atomic
+@atomic_then_chores()
 def close_box(box: Box) -> None:
     """Waits for casts in flight, refuses all later ones, and has everything recounted from nothing."""
     _rebuild(box, ~Q(state=State.CLOSED), state=State.CLOSED, closed_at=timezone.now())
     if box.secret:
-        empty_into_heaps(box)
-        forget_on_commit()
+        unseal_later(box)
 
 
 def lock_box(box: Box) -> None:

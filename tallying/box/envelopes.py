@@ -5,6 +5,7 @@ A bundle has a margin and then, in order, each 32-byte tracker, a uint32 length 
 A heap has, in the order of their bytes, each distinct ballot's uint32 count, a uint32 length and the answers.
 """
 
+import heapq
 import math
 import struct
 from collections import Counter
@@ -13,8 +14,10 @@ from typing import Any
 
 from sealing import Key
 from tallying.box.packing import RECORD, QuestionLayout
+from workqueue.pieces import in_batches
 
-BALLOTS_IN_A_HEAP = 10_000
+HEAP_BYTES = 512 << 10
+SORTED_AT_ONCE = 20_000
 # SQLite keeps up to a page of each row in its tree, where rebalancing leaves old copies that `secure_delete` misses.
 MARGIN = bytes(4096)
 _LENGTH = struct.Struct("<I")
@@ -48,9 +51,15 @@ def read_bundle(stored: bytes | memoryview) -> dict[bytes, bytes]:
 
 
 def write_heaps(ballots: Counter[bytes]) -> Iterator[bytes]:
-    entries = [_BY_COUNT.pack(count, len(answers)) + answers for answers, count in sorted(ballots.items())]
-    for start in range(0, len(entries), BALLOTS_IN_A_HEAP):
-        yield b"".join(entries[start : start + BALLOTS_IN_A_HEAP])
+    # Sorting them all at once would hold the interpreter's lock for as long.
+    in_order, heap = heapq.merge(*map(sorted, in_batches(ballots, SORTED_AT_ONCE))), bytearray()
+    for answers in in_order:
+        heap += _BY_COUNT.pack(ballots[answers], len(answers)) + answers
+        if len(heap) >= HEAP_BYTES:
+            yield bytes(heap)
+            heap.clear()
+    if heap:
+        yield bytes(heap)
 
 
 def read_heaps(heaps: Iterable[bytes | memoryview]) -> Iterator[bytes]:

@@ -2,36 +2,37 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
-from tallying.box.changes import KEYS_IN_A_QUERY
 from tallying.engine.exclusion import LISTS_OF_WORKERS
 from tallying.models import Ballot, BatchPiece, Box, Layout
+from workqueue.pieces import in_batches, read_in_pieces, write_in_pieces
 
 
 def erase_names(box: Box, aliases: Mapping[str, str]) -> None:
     """A voter who has an alias goes by that from now on. All other names are dropped."""
     _in_ballots(box, aliases)
-    _in_batches(box, aliases)
+    write_in_pieces(_in_batches(box, aliases))
     _in_results(box, aliases)
     _in_layout(box, aliases)
 
 
 def _in_ballots(box: Box, aliases: Mapping[str, str]) -> None:
-    named, by_alias = Ballot.objects.filter(box=box).exclude(voter=""), defaultdict(list)
-    for pk, voter in named.values_list("pk", "voter"):
-        by_alias[aliases.get(voter, "")].append(pk)
-    for alias, ids in by_alias.items():
-        for start in range(0, len(ids), KEYS_IN_A_QUERY):
-            Ballot.objects.filter(pk__in=ids[start : start + KEYS_IN_A_QUERY]).update(voter=alias)
+    by_alias = defaultdict(list)
+    for pk, voter in read_in_pieces(Ballot.objects.filter(box=box), "revision", "pk", "voter"):
+        if (alias := aliases.get(voter, "")) != voter:
+            by_alias[alias].append(pk)
+    changes = ((alias, some) for alias, ids in by_alias.items() for some in in_batches(ids))
+    write_in_pieces(Ballot.objects.filter(pk__in=some).update(voter=alias) for alias, some in changes)
 
 
-def _in_batches(box: Box, aliases: Mapping[str, str]) -> None:
+def _in_batches(box: Box, aliases: Mapping[str, str]) -> Iterator[None]:
     pieces = BatchPiece.objects.filter(batch__box=box)
     for pk in list(pieces.values_list("pk", flat=True)):
         voters = pieces.values_list("voters", flat=True).get(pk=pk)
         if any(voters):
             pieces.filter(pk=pk).update(voters=[aliases.get(voter, "") for voter in voters])
+        yield
 
 
 def _in_results(box: Box, aliases: Mapping[str, str]) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from django.db.models import F, Q, QuerySet
 
-from tallying.box import bundles
+from tallying.box import bundles, heaps
 from tallying.box.packing import Pile, QuestionLayout, unpack
 from tallying.engine import Election, Profile
 from tallying.engine.methods import camps
@@ -47,7 +47,7 @@ def read_pile(box: Box, since: int = -1) -> Pile:
     pile = Pile()
     if box.secret:
         _require_unsealed(box)
-        for answers in bundles.read_answers(box.pk):
+        for answers in heaps.read_answers(box.pk):
             pile.add(answers)
         return pile
     _add_imported(pile, box, since)

@@ -22,7 +22,7 @@ import json
 from allauth.mfa.utils import decrypt
 from accounts.sessions import SessionStore
 from polls.core.lifecycle import close_poll
-from tallying.box.bundles import read_answers
+from tallying.box.heaps import read_answers
 close_poll(poll := Poll.objects.get(box__secret=True, box__state="open"), None)
 secrets = [decrypt(row.data.get("secret") or row.data["seed"]) for row in Authenticator.objects.order_by("pk")]
 print(json.dumps([[each.hex() for each in read_answers(poll.box_id)], secrets, SessionStore("{SESSION_KEY}").load()]))

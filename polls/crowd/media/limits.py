@@ -1,19 +1,9 @@
 """How large media may be."""
 
-from typing import Any
-
 MAX_FILE_BYTES = 200 << 20
 MAX_CONVERTED_BYTES = 1 << 30  # of all the files of one upload
 MAX_PAGES = 50
 MAX_AUDIO_MINUTES = 20
 MAX_VIDEO_MINUTES = 10
 MAX_ANIMATION_PIXELS = 150_000_000  # of all frames, once scaled down
-CONVERSION_SECONDS = 300  # for one file
-CONVERSION_MEMORY = 2 << 30
-
-
-class Unusable(Exception):
-    """With the code and parameters of its message, to which the file's name is added."""
-
-    def __init__(self, code: str, **params: Any) -> None:
-        self.code, self.params = code, params
+CONVERSION_SECONDS = 300

@@ -12,8 +12,9 @@ import pypdfium2
 import resvg_py
 from PIL import Image, ImageSequence
 
+from polls.core.converting import Converted, Unusable
 from polls.core.pixels import pixels_of
-from polls.crowd.media.limits import MAX_ANIMATION_PIXELS, MAX_PAGES, Unusable
+from polls.crowd.media.limits import MAX_ANIMATION_PIXELS, MAX_PAGES
 
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "TIFF")
 FULL_SIDE = 4096  # an A4 scan at 350 dpi
@@ -28,8 +29,6 @@ SVG = "http://www.w3.org/2000/svg"
 # The renderer would read any other reference from the server's disk.
 OWN_REFERENCE = re.compile(r"#[^/]*|data:image/(png|jpeg|jpg|gif|webp);base64,[\w+/=\s]*")
 FONTS = ("DejaVu Sans", "Liberation Sans", "Arial", "Noto Sans")
-
-Converted = dict[str, Any]
 
 
 def convert_picture(source: Path, folder: Path) -> Converted:

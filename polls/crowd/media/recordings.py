@@ -10,8 +10,8 @@ import av
 from av.bitstream import BitStreamFilterContext
 from av.stream import Disposition
 
-from polls.crowd.media.limits import MAX_AUDIO_MINUTES, MAX_VIDEO_MINUTES, Unusable
-from polls.crowd.media.pages import Converted
+from polls.core.converting import Converted, Unusable
+from polls.crowd.media.limits import MAX_AUDIO_MINUTES, MAX_VIDEO_MINUTES
 
 # No playlists, which name other files and hosts.
 READING = {"format_whitelist": "wav,aiff,flac,mp3,aac,ogg,mov,matroska,avi", "protocol_whitelist": "file"}

@@ -42,8 +42,8 @@ def join_roll(poll: Poll, email: str, subject: str = "") -> Voter:
     if voter is None and identity:
         voter = poll.voters.filter(identity=identity).first()
     if voter is None:
-        joining = Voter(email=email, identity=identity, subject=subject, joined=True, language=get_language())
-        (voter,) = enrol(poll, [joining])
+        voter = Voter(email=email, identity=identity, subject=subject, joined=True, language=get_language())
+        enrol(poll, voter)
     elif subject and not voter.subject:
         poll.voters.filter(pk=voter.pk).update(subject=subject)
     require_standing(voter)

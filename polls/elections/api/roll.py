@@ -21,6 +21,7 @@ from polls.elections.attachments import codes_download, roll_download
 from polls.elections.roll import corrections, handouts, voters
 from polls.elections.roll.reading import ParsedRoll, read_listed, read_pasted, read_upload
 from polls.elections.roll.rules import MAX_NUMBER, MAX_VOTERS, require_roll
+from polls.elections.roll.voters import MAX_CODES
 from polls.models import Poll
 from polls.models.roll import Purpose, Status
 from polls.web.api.base import BoundedJSONParser, ErrorsAsJson
@@ -62,7 +63,7 @@ class AdditionSerializer(StrictSerializer):
     codes = serializers.IntegerField(
         required=False,
         min_value=1,
-        max_value=handouts.MAX_CODES,
+        max_value=MAX_CODES,
         help_text="How many voters to add without an address or a name.",
     )
     preview = serializers.BooleanField(default=False, help_text="Say what would be added, and add nobody.")
@@ -150,7 +151,8 @@ class Voters(ListView):
             return _added(voters.Preview([], []), slips, 201, added=len(slips))
         if given["preview"]:
             return _added(voters.preview_voters(poll, _parsed(poll, given)), [], 200)
-        return _added(*handouts.add_with_slips(poll, user_of(request), _parsed(poll, given)), 201)
+        added = voters.add_voters(poll, user_of(request), _parsed(poll, given), with_slips=True)
+        return _added(added, added.slips, 201)
 
     @endpoint({204: None}, errors=(401, 403, 404, 409), operation_id="polls_voters_clear")
     def delete(self, request: Request, poll_id: str) -> Response:
@@ -226,7 +228,7 @@ def _parsed(poll: Poll, given: dict[str, Any]) -> ParsedRoll:
     return read_upload(given["file"], columns, fact) if "file" in given else read_pasted(given["text"], columns, fact)
 
 
-def _added(preview: voters.Preview, slips: list[handouts.Handout], status: int, **others: Any) -> Response:
+def _added(preview: voters.Preview, slips: list[voters.Handout], status: int, **others: Any) -> Response:
     faults = {name: [fault._asdict() for fault in getattr(preview, name)] for name in ("duplicates", "bad")}
     made = {"codes": [slip.code for slip in slips], "slips": HandoutSerializer(slips, many=True).data}
     body = {"added": len(preview.new), "account": list(map(str, preview.account))} | made | faults | others

@@ -21,6 +21,7 @@ from polls.core.languages import speaking
 from polls.elections.attachments import codes_download
 from polls.elections.roll import handouts
 from polls.elections.roll.rules import MAX_NUMBER
+from polls.elections.roll.voters import MAX_CODES, Handout
 from polls.models import Poll
 from polls.web.pages.base import is_loopback
 
@@ -33,7 +34,7 @@ class CodesForm(forms.Form):
         label=_("How many codes"),
         help_text=_("Print up to 300 at a time, or download up to 20,000 for a mail merge."),
         min_value=1,
-        max_value=handouts.MAX_CODES,
+        max_value=MAX_CODES,
     )
 
 
@@ -58,7 +59,7 @@ def make_codes(request: SignedIn, poll_id: str) -> HttpResponse:
 def make_slips(request: SignedIn, poll_id: str) -> HttpResponse:
     """For voters who are on the roll already: those without a code, or those in a range of numbers."""
     poll, form, as_file = managed_poll(request.user, poll_id), RangeForm(request.POST), "file" in request.POST
-    most = handouts.MAX_CODES if as_file else MAX_SLIPS
+    most = MAX_CODES if as_file else MAX_SLIPS
     if form.has_changed() and not form.is_valid():
         raise Invalid("invalid", gettext("Give the numbers of the first and the last voter."))
     with once(request, back=reverse("roll", args=[poll.pk])):
@@ -77,13 +78,13 @@ def download_links(request: SignedIn, poll_id: str) -> HttpResponse:
     return codes_download(made)
 
 
-def code_sheet(request: SignedIn, poll: Poll, made: Sequence[handouts.Handout]) -> HttpResponse:
+def code_sheet(request: SignedIn, poll: Poll, made: Sequence[Handout]) -> HttpResponse:
     address = settings.RANKWELL_URL + reverse("personal_link")
     context = {"poll": poll, "slips": _slips(poll, made, address), "is_loopback": is_loopback(address)}
     return render(request, "elections/roll/codes.html", context)
 
 
-def _slips(poll: Poll, made: Sequence[handouts.Handout], address: str) -> str:
+def _slips(poll: Poll, made: Sequence[Handout], address: str) -> str:
     context = {"poll": poll, "handouts": made, "address": address}
     with speaking(poll.language):
         return render_to_string("elections/roll/printed_slips.html", context)

@@ -46,7 +46,7 @@ def roll(request: SignedIn, poll_id: str) -> HttpResponse:
         "weighted": poll.voters.exclude(weight=1).exists(),
         "has_addresses": poll.voters.exclude(email="").exists(),
         "has_slips": handouts.slip_holders(poll).exists(),
-        "without_code": handouts.slip_holders(poll).filter(credentials=None).count(),
+        "without_code": handouts.without_slip(poll).count(),
         "most_slips": MAX_SLIPS,
         "range_form": RangeForm(),
     }

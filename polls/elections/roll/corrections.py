@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.models import User
@@ -13,6 +13,7 @@ from polls.core.log import log
 from polls.core.roll import weights_refused
 from polls.elections.mail.queueing import invite_new_voters
 from polls.elections.roll.duplicates import People
+from polls.elections.roll.holding import holding_roll
 from polls.elections.roll.identities import identity_of, sealed_fact
 from polls.elections.roll.reading import STORED_AS_GIVEN, Entry, checked_entry
 from polls.elections.roll.rules import lock_roll
@@ -23,36 +24,28 @@ from polls.models.roll import Purpose, Voter
 from sealing import server_key
 from tallying.formats import FileError
 from tallying.models import State
+from workqueue.chores import atomic_then_chores
 
 
-@transaction.atomic
 def correct_voter(poll: Poll, actor: User | None, number: int, fields: Mapping[str, Any]) -> Voter:
     """Changes the given fields of an `Entry`, all or none. A revoked voter stays revoked."""
-    lock_roll(poll)
-    voter = numbered_voter(poll, number)
-    before = Entry(number, *(getattr(voter, name) for name in STORED_AS_GIVEN))
-    try:
-        after = checked_entry(before._replace(**fields))
-    except FileError as error:
-        raise Invalid("invalid", error.reason) from None
-    if after._replace(weight=before.weight, district=before.district) != before:
-        _require_no_twin(poll, after)
-    if after.weight != before.weight:
-        _correct_weight(poll, actor, voter, after.weight)
-    if after.district != before.district:
-        _correct_district(poll, actor, voter, after.district)
-    if (after.name, after.member_number) != (before.name, before.member_number):
-        poll.voters.filter(pk=voter.pk).update(name=after.name, member_number=after.member_number)
-        log(poll, actor, "name_corrected", voter=voter.number)
-    if after.email != before.email:
-        _correct_address(poll, actor, voter, after.email)
-    if after.second_fact:
-        _correct_fact(poll, actor, voter, after)
-    poll.voters.filter(pk=voter.pk).update(identity=identity_of(poll, after.email, after.member_number))
+    with holding_roll(poll) as hold:
+        voter = numbered_voter(poll, number)
+        before = Entry(number, *(getattr(voter, name) for name in STORED_AS_GIVEN))
+        try:
+            after = checked_entry(before._replace(**fields))
+        except FileError as error:
+            raise Invalid("invalid", error.reason) from None
+        if is_renamed := after._replace(weight=before.weight, district=before.district) != before:
+            _require_no_twin(poll, after, poll.voters.all())
+        with hold.finishing():
+            if is_renamed:
+                _require_no_twin(poll, after, hold.joined_since())
+            _correct(poll, actor, numbered_voter(poll, number), before, after)  # they may have voted meanwhile
     return numbered_voter(poll, number)
 
 
-@transaction.atomic
+@atomic_then_chores()
 def restore_voter(poll: Poll, actor: User | None, number: int) -> None:
     """The only way back from being revoked. The voter's old links stay dead, so they are invited again."""
     lock_roll(poll)
@@ -67,8 +60,23 @@ def restore_voter(poll: Poll, actor: User | None, number: int) -> None:
     log(poll, actor, "voter_restored", voter=voter.number)
 
 
-def _require_no_twin(poll: Poll, entry: Entry) -> None:
-    if twin := People(poll, poll.voters.exclude(number=entry.line)).twin_of(entry):
+def _correct(poll: Poll, actor: User | None, voter: Voter, before: Entry, after: Entry) -> None:
+    if after.weight != before.weight:
+        _correct_weight(poll, actor, voter, after.weight)
+    if after.district != before.district:
+        _correct_district(poll, actor, voter, after.district)
+    if (after.name, after.member_number) != (before.name, before.member_number):
+        poll.voters.filter(pk=voter.pk).update(name=after.name, member_number=after.member_number)
+        log(poll, actor, "name_corrected", voter=voter.number)
+    if after.email != before.email:
+        _correct_address(poll, actor, voter, after.email)
+    if after.second_fact:
+        _correct_fact(poll, actor, voter, after)
+    poll.voters.filter(pk=voter.pk).update(identity=identity_of(poll, after.email, after.member_number))
+
+
+def _require_no_twin(poll: Poll, entry: Entry, among: QuerySet[Voter]) -> None:
+    if twin := People(poll, among.exclude(number=entry.line)).twin_of(entry):
         messages = {
             "email": _("Voter %d already has this address."),
             "member_number": _("Voter %d already has this member number."),

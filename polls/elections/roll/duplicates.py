@@ -11,6 +11,7 @@ from polls.elections.roll.reading import STORED_AS_GIVEN, Entry
 from polls.models import Poll
 from polls.models.roll import Voter
 from tallying.engine.names import fold
+from workqueue.pieces import read_in_pieces
 
 Mark = tuple[str | bool, ...]
 
@@ -26,7 +27,7 @@ class People:
     def __init__(self, poll: Poll, voters: QuerySet[Voter] | None = None) -> None:
         self.by_mailbox = poll.is_joinable
         self.marks: dict[Mark, Entry] = {}
-        for row in () if voters is None else voters.values_list("number", *STORED_AS_GIVEN):
+        for row in () if voters is None else read_in_pieces(voters, "number", "number", *STORED_AS_GIVEN):
             self.add(Entry(*row))
 
     def add(self, entry: Entry) -> None:

@@ -1,52 +1,44 @@
 """Codes that pass through an organiser's hands. Whoever holds one can vote with it, so each handout is logged."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.models import User
-from accounts.refusals import Conflict, Invalid
-from polls.core.codes import issue_codes, personal_link
+from accounts.refusals import Conflict
 from polls.core.log import log
 from polls.elections.mail.queueing import invite_again, require_mail_server
-from polls.elections.roll.reading import ParsedRoll
-from polls.elections.roll.rules import lock_roll
-from polls.elections.roll.voters import Preview, add_voters, end_credentials, enrol, numbered_voter
+from polls.elections.roll.holding import holding_roll
+from polls.elections.roll.rules import lock_roll, require_changeable_roll
+from polls.elections.roll.voters import (
+    MAX_CODES,
+    Handout,
+    end_credentials,
+    hand_out,
+    numbered_voter,
+    settle_size,
+    too_many_codes,
+    write_voters,
+)
 from polls.models import Poll
 from polls.models.roll import Credential, Voter
+from workqueue.pieces import in_batches, read_in_pieces, write_in_pieces
 from workqueue.smtp import has_mail_server
 
-MAX_CODES = 20_000
 
-
-class Handout(NamedTuple):
-    voter: Voter
-    code: str
-
-    @property
-    def link(self) -> str:
-        return personal_link(self.code)
-
-
-@transaction.atomic
 def make_codes(poll: Poll, actor: User | None, count: int) -> list[Handout]:
     """Adds voters who have no address."""
     if not 1 <= count <= MAX_CODES:
-        raise Invalid("invalid", _("Make from 1 to %s codes at a time.") % f"{MAX_CODES:,}")
-    lock_roll(poll)
-    voters = enrol(poll, [Voter(handed_out=True) for _number in range(count)])
-    log(poll, actor, "codes_made", case="first", first=voters[0].number, last=voters[-1].number)
-    return _hand_out(voters)
-
-
-@transaction.atomic
-def add_with_slips(poll: Poll, actor: User | None, parsed: ParsedRoll) -> tuple[Preview, list[Handout]]:
-    """Adds voters, and makes the codes of those without an address at once."""
-    preview = add_voters(poll, actor, parsed)
-    numbers = [voter.number for voter in preview.enrolled if not (voter.email or voter.second_fact)]
-    return preview, replace_slips(poll, actor, numbers[0], numbers[-1]) if numbers else []
+        raise too_many_codes(MAX_CODES)
+    with holding_roll(poll, room=count) as hold:
+        made = write_voters(hold, [{"handed_out": True} for _number in range(count)])
+        with hold.finishing():
+            settle_size(poll)
+            log(poll, actor, "codes_made", case="first", first=hold.row.first, last=hold.row.last)
+    return made
 
 
 def slip_holders(poll: Poll) -> QuerySet[Voter]:
@@ -54,45 +46,49 @@ def slip_holders(poll: Poll) -> QuerySet[Voter]:
     return poll.voters.filter(email="", subject="", second_fact="", voted=False, revoked=False)
 
 
-@transaction.atomic
+def without_slip(poll: Poll) -> QuerySet[Voter]:
+    """A code that was never handed out is left over from a `make_slips` that did not finish."""
+    return slip_holders(poll).filter(Q(handed_out=False) | ~Exists(Credential.objects.filter(voter=OuterRef("pk"))))
+
+
 def make_slips(poll: Poll, actor: User | None, most: int = MAX_CODES) -> list[Handout]:
     """Codes for the first voters who have neither an address nor a code. Doing it again goes on to the next."""
-    lock_roll(poll)
-    voters = list(slip_holders(poll).filter(credentials=None)[:most])
-    if not voters:
-        raise Conflict("nobody", _("A code has been made for every voter without e-mail."))
-    slip_holders(poll).filter(credentials=None, number__lte=voters[-1].number).update(handed_out=True)
-    log(poll, actor, "codes_made", case="first", first=voters[0].number, last=voters[-1].number)
-    return _hand_out(voters)
+    with holding_roll(poll) as hold:
+        if not (numbers := list(without_slip(poll).values_list("number", flat=True)[:most])):
+            raise Conflict("nobody", _("A code has been made for every voter without e-mail."))
+        made: list[Handout] = []
+        fresh = slip_holders(poll).filter(handed_out=False)
+        hold.write(map(made.extend, (_replace_codes(fresh.filter(number__in=some)) for some in in_batches(numbers))))
+        with hold.finishing():
+            chosen = Q(number__range=(numbers[0], numbers[-1]))
+            made += hand_out(list(without_slip(poll).filter(chosen, handed_out=True)))  # the few who were restored
+            fresh.filter(chosen).update(handed_out=True)
+            log(poll, actor, "codes_made", case="first", first=numbers[0], last=numbers[-1])
+    return sorted(made, key=lambda each: each.voter.number)
 
 
-@transaction.atomic
 def replace_slips(poll: Poll, actor: User | None, first: int, last: int, most: int = MAX_CODES) -> list[Handout]:
     """New codes for those who need a slip, from one number to another. Their earlier ones end."""
-    lock_roll(poll)
-    holders = slip_holders(poll).filter(number__range=(first, last))
-    if not (voters := list(holders[: most + 1])):
+    require_changeable_roll(poll)
+    holders = slip_holders(poll)
+    if not (numbers := list(holders.filter(number__range=(first, last)).values_list("number", flat=True)[: most + 1])):
         raise Conflict("nobody", _("Nobody with these numbers is without e-mail and still to vote."))
-    if len(voters) > most:
-        raise Invalid("invalid", _("Make from 1 to %s codes at a time.") % f"{most:,}")
-    holders.update(handed_out=True)
-    Credential.objects.filter(voter__in=holders).delete()
-    log(poll, actor, "codes_made", case="again", first=voters[0].number, last=voters[-1].number)
-    return _hand_out(voters)
+    if len(numbers) > most:
+        raise too_many_codes(most)
+    note = partial(log, poll, actor, "codes_made", case="again", first=numbers[0], last=numbers[-1])
+    return _hand_out_in_pieces(poll, holders, numbers, _replace_codes, note)
 
 
-@transaction.atomic
 def download_links(poll: Poll, actor: User | None) -> list[Handout]:
     """A link for each address that has not voted, for organisers who must send the mail themselves."""
-    lock_roll(poll)
+    require_changeable_roll(poll)
     if has_mail_server():
         raise Conflict("mail_server_set", _("This server mails the links itself, so that only the voters see them."))
     waiting = poll.voters.filter(voted=False, revoked=False).exclude(email="")
-    if not (voters := list(waiting)):
+    if not (numbers := [number for (number,) in read_in_pieces(waiting, "number", "number")]):
         raise Conflict("nobody", _("No voter with an address still needs a link."))
-    waiting.update(handed_out=True)
-    log(poll, actor, "links_downloaded", count=len(voters))
-    return _hand_out(voters)
+    note = partial(log, poll, actor, "links_downloaded", count=len(numbers))
+    return _hand_out_in_pieces(poll, waiting, numbers, lambda some: hand_out(list(some)), note)
 
 
 @transaction.atomic
@@ -102,7 +98,7 @@ def replace_code(poll: Poll, actor: User | None, number: int) -> Handout:
     voter = _standing_voter(poll, number)
     end_credentials(voter, handed_out=True)
     log(poll, actor, "code_replaced", voter=voter.number)
-    return _hand_out([voter])[0]
+    return hand_out([voter])[0]
 
 
 @transaction.atomic
@@ -125,5 +121,28 @@ def _standing_voter(poll: Poll, number: int) -> Voter:
     return voter
 
 
-def _hand_out(voters: list[Voter]) -> list[Handout]:
-    return list(map(Handout, voters, issue_codes(voters)))
+def _hand_out_in_pieces(
+    poll: Poll,
+    voters: QuerySet[Voter],
+    numbers: list[int],
+    issue: Callable[[QuerySet[Voter]], list[Handout]],
+    note: Callable[[], None],
+) -> list[Handout]:
+    """Cut short, it is like an answer that was lost on the way: it is in the log, and asking again covers them all."""
+    made: list[Handout] = []
+
+    def writes() -> Iterator[None]:
+        note()
+        for some in in_batches(numbers):
+            chosen = voters.filter(number__in=some)
+            chosen.update(handed_out=True)
+            made.extend(issue(chosen))
+            yield
+
+    write_in_pieces(writes(), partial(lock_roll, poll))
+    return made
+
+
+def _replace_codes(voters: QuerySet[Voter]) -> list[Handout]:
+    Credential.objects.filter(voter__in=voters).delete()
+    return hand_out(list(voters))

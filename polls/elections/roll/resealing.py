@@ -1,6 +1,8 @@
 """The second facts on rolls, when the secret key changes."""
 
 from contextlib import suppress
+from functools import partial
+from itertools import starmap
 
 from django.db.models import QuerySet
 
@@ -8,6 +10,7 @@ from polls.models import Access, Poll
 from polls.models.roll import Voter
 from sealing import Key, WrongKeyError, server_key
 from tallying.models import State
+from workqueue.pieces import read_in_pieces, write_in_pieces
 
 
 def polls_with_foreign_facts() -> list[Poll]:
@@ -23,10 +26,15 @@ def polls_with_foreign_facts() -> list[Poll]:
 
 
 def reseal_facts(old: Key) -> None:
-    key = server_key()
-    for pk, sealed in list(_with_facts().values_list("pk", "second_fact")):
-        with suppress(WrongKeyError):
-            Voter.objects.filter(pk=pk).update(second_fact=key.seal_text(old.open_text(sealed)))
+    """From the last voter to the first, so that a poll's facts count as foreign until all are done."""
+    key, sealed = server_key(), list(read_in_pieces(_with_facts(), "pk", "pk", "second_fact"))
+    write_in_pieces(starmap(partial(_reseal, old, key), reversed(sealed)))
+
+
+def _reseal(old: Key, key: Key, pk: int, sealed: str) -> None:
+    with suppress(WrongKeyError):
+        resealed = key.seal_text(old.open_text(sealed))
+        Voter.stored.filter(pk=pk, second_fact=sealed).update(second_fact=resealed)
 
 
 def _with_facts() -> QuerySet[Voter]:

@@ -1,18 +1,22 @@
 """Adding voters to a roll, and taking them off it."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import Count, Max, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.models import User
 from accounts.refusals import Conflict, Invalid, Missing, TooLarge
+from polls.core.codes import issue_codes, personal_link
 from polls.core.lifecycle import follow_roll
 from polls.core.log import log
 from polls.core.roll import weights_refused
 from polls.elections.mail.queueing import invite_new_voters
 from polls.elections.roll.duplicates import People, Twin
+from polls.elections.roll.holding import Hold, hidden_voters, holding_roll, last_number
 from polls.elections.roll.identities import identity_of, loose_number, plain_fact, sealed_fact
 from polls.elections.roll.reading import STORED_AS_GIVEN, Entry, Fault, ParsedRoll
 from polls.elections.roll.rules import MAX_VOTERS, lock_roll, require_roll
@@ -21,13 +25,27 @@ from polls.models.roll import Credential, Status, Voter
 from sealing import Key, server_key
 from tallying.models import State
 from wording import Message
+from workqueue.pieces import in_batches, insert_rows
 
+MAX_CODES = 20_000
 FILTERS = {
     "voted": Q(voted=True),
     "not_voted": Q(voted=False),
     "failed": Q(mails__status=Status.FAILED),
     "revoked": Q(revoked=True),
 }
+
+
+Row = dict[str, Any]  # a new voter's fields
+
+
+class Handout(NamedTuple):
+    voter: Voter
+    code: str
+
+    @property
+    def link(self) -> str:
+        return personal_link(self.code)
 
 
 @dataclass
@@ -38,7 +56,7 @@ class Preview:
     bad: list[Fault]
     duplicates: list[Fault] = field(default_factory=list)
     new: list[Entry] = field(default_factory=list)
-    enrolled: list[Voter] = field(default_factory=list)  # once they have been added
+    slips: list[Handout] = field(default_factory=list)  # once they have been added
 
 
 def find_voters(poll: Poll, search: str = "", only: str = "") -> QuerySet[Voter]:
@@ -89,32 +107,79 @@ def fault_of_proof(poll: Poll, entry: Entry) -> Message | None:
     return None if loose_number(entry.member_number) else Message("no-member-number")
 
 
-@transaction.atomic
-def add_voters(poll: Poll, actor: User | None, parsed: ParsedRoll) -> Preview:
-    """Adds the good lines, and invites those voters if the poll is open. Doing it again adds nobody."""
-    lock_roll(poll)
-    preview = preview_voters(poll, parsed)
-    if preview.bad and not (preview.new or preview.duplicates):
-        line, text, _said, cause = preview.bad[0]
-        raise Invalid("no_addresses", Message("nobody-added", line=line, text=text, cause=cause))
-    if preview.new:
+def add_voters(poll: Poll, actor: User | None, parsed: ParsedRoll, *, with_slips: bool = False) -> Preview:
+    """Adds the good lines at one moment, and invites those voters if the poll is open. Doing it again adds nobody.
+
+    `with_slips` also makes the codes of those who have no other way in.
+    """
+    with holding_roll(poll, room=len(parsed.entries)) as hold:
+        preview = preview_voters(poll, parsed)
+        if preview.bad and not (preview.new or preview.duplicates):
+            line, text, _said, cause = preview.bad[0]
+            raise Invalid("no_addresses", Message("nobody-added", line=line, text=text, cause=cause))
+        if not preview.new:
+            return preview
         key = server_key()
-        preview.enrolled = voters = enrol(poll, [_voter(poll, entry, key) for entry in preview.new])
-        invite_new_voters(poll)
-        log(poll, actor, "voters_added", first=voters[0].number, last=voters[-1].number)
+        rows = [_row(poll, entry, key, with_slips) for entry in preview.new]
+        preview.slips = slips = write_voters(hold, rows)
+        with hold.finishing():
+            joined = set(hold.joined_since().exclude(identity="").values_list("identity", flat=True))
+            for some in in_batches(joined):
+                hold.hidden().filter(identity__in=some).delete()
+            settle_size(poll)
+            invite_new_voters(poll)
+            log(poll, actor, "voters_added", first=rows[0]["number"], last=rows[-1]["number"])
+            if slips:
+                log(poll, actor, "codes_made", case="again", first=slips[0].voter.number, last=slips[-1].voter.number)
+    # Those who put themselves on the roll meanwhile keep the rows that they made.
+    late = {entry for entry, row in zip(preview.new, rows, strict=True) if row["identity"] in joined}
+    preview.duplicates += [_duplicate(entry, Message("voter-on-roll"), Twin(entry, "email")) for entry in sorted(late)]
+    preview.new = [entry for entry in preview.new if entry not in late] if late else preview.new
     return preview
 
 
-def enrol(poll: Poll, voters: list[Voter]) -> list[Voter]:
-    """The caller has locked the roll."""
-    before = poll.voters.aggregate(size=Count("pk"), last=Max("number", default=0))
-    if before["size"] + len(voters) > MAX_VOTERS:
-        raise TooLarge("too_many_voters", Message("roll-too-long", limit=MAX_VOTERS))
-    for number, voter in enumerate(voters, before["last"] + 1):
-        voter.poll_id, voter.number = poll.pk, number
-    enrolled = Voter.objects.bulk_create(voters, batch_size=5_000)
+def write_voters(hold: Hold, rows: Sequence[Row]) -> list[Handout]:
+    """Numbers and stores them, hidden until the hold finishes. Returns a code for each that is `handed_out`."""
+    if sum(row["handed_out"] for row in rows) > MAX_CODES:
+        raise too_many_codes(MAX_CODES)
+    _require_room(hold.poll, len(rows))
+    for number, row in enumerate(rows, hold.row.first):
+        row.update(poll_id=hold.poll.pk, number=number)
+    made: list[Handout] = []
+
+    def writes() -> Iterator[None]:
+        for some in in_batches(rows):
+            insert_rows(Voter, some, skip_taken=True)  # someone may have joined with one of these addresses
+            if numbers := [row["number"] for row in some if row["handed_out"]]:
+                made.extend(hand_out(list(Voter.stored.filter(poll=hold.poll, number__in=numbers))))
+            yield
+
+    hold.write(writes())
+    return made
+
+
+def enrol(poll: Poll, voter: Voter) -> None:
+    """Adds one who is not on the roll, ahead of any list that is being written. The caller has locked the roll."""
+    _require_room(poll, 1)
+    if voter.email:
+        hidden_voters(poll).filter(email=voter.email).exclude(email="").delete()
+    voter.poll_id, voter.number = poll.pk, last_number(poll) + 1
+    voter.save()
     follow_roll(poll)
-    return enrolled
+
+
+def settle_size(poll: Poll) -> None:
+    """In the transaction in which the roll has grown."""
+    _require_room(poll, 0)
+    follow_roll(poll)
+
+
+def hand_out(voters: list[Voter]) -> list[Handout]:
+    return list(map(Handout, voters, issue_codes(voters)))
+
+
+def too_many_codes(most: int) -> Invalid:
+    return Invalid("invalid", _("Make from 1 to %s codes at a time.") % f"{most:,}")
 
 
 @transaction.atomic
@@ -137,15 +202,11 @@ def remove_voter(poll: Poll, actor: User | None, number: int) -> None:
     voter.delete()
 
 
-@transaction.atomic
 def clear_roll(poll: Poll, actor: User | None) -> None:
-    _lock_draft(poll)
-    delete_voters(poll)
-    log(poll, actor, "roll_cleared")
-
-
-def delete_voters(poll: Poll) -> None:
-    poll.voters.only("pk", "poll").delete()
+    with holding_roll(poll) as hold, transaction.atomic():
+        _lock_draft(poll)
+        hold.hide_all()
+        log(poll, actor, "roll_cleared")
 
 
 def end_credentials(voter: Voter, **changes: bool | str) -> None:
@@ -160,12 +221,18 @@ def _lock_draft(poll: Poll) -> None:
         raise Conflict("frozen", _("Nobody can be taken off the roll once the poll has opened. Revoke their links."))
 
 
-def _voter(poll: Poll, entry: Entry, key: Key) -> Voter:
-    return Voter(
-        identity=identity_of(poll, entry.email, entry.member_number),
-        second_fact=sealed_fact(key, poll.second_fact, entry.second_fact),
-        **{name: getattr(entry, name) for name in STORED_AS_GIVEN},
-    )
+def _require_room(poll: Poll, more: int) -> None:
+    # Every voter who joins comes here, and the last number is far quicker to find than the count.
+    if last_number(poll, reserved=False) + more > MAX_VOTERS and poll.voters.count() + more > MAX_VOTERS:
+        raise TooLarge("too_many_voters", Message("roll-too-long", limit=MAX_VOTERS))
+
+
+def _row(poll: Poll, entry: Entry, key: Key, with_slips: bool) -> Row:
+    return {name: getattr(entry, name) for name in STORED_AS_GIVEN} | {
+        "identity": identity_of(poll, entry.email, entry.member_number),
+        "second_fact": sealed_fact(key, poll.second_fact, entry.second_fact),
+        "handed_out": with_slips and not (entry.email or entry.second_fact),
+    }
 
 
 def _duplicate(entry: Entry, reason: Message, twin: Twin) -> Fault:

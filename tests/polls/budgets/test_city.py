@@ -15,8 +15,8 @@ from polls.core.voting import cast_ballot
 from polls.core.withdrawal import withdraw_option
 from polls.elections.records import record_of
 from polls.elections.roll.corrections import correct_voter
-from polls.elections.roll.handouts import add_with_slips
 from polls.elections.roll.reading import read_pasted
+from polls.elections.roll.voters import add_voters
 from polls.files.importing.starting import start_import
 from polls.models import Poll
 from tallying.record import read_record
@@ -47,7 +47,7 @@ def city(organisation, **fields):
 
 def enrolled(poll, *districts):
     table = "\n".join(["name,ward", *(f"Voter {number},{each}" for number, each in enumerate(districts))])
-    return [slip.code for slip in add_with_slips(poll, None, read_pasted(table))[1]]
+    return [slip.code for slip in add_voters(poll, None, read_pasted(table), with_slips=True).slips]
 
 
 def funded(poll):

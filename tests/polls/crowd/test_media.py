@@ -10,11 +10,12 @@ from django.utils import timezone
 from PIL import Image
 
 from accounts.refusals import Invalid, TooLarge
+from polls.core.converting import Unusable
 from polls.core.drafting import duplicate_poll
 from polls.core.erasure import erase_personal_data
 from polls.core.lifecycle import close_poll, delete_poll, open_poll
 from polls.crowd.media import converter, storage
-from polls.crowd.media.limits import MAX_PAGES, Unusable
+from polls.crowd.media.limits import MAX_PAGES
 from polls.crowd.pages import media as serving
 from polls.models.media import Media, MediaPiece
 from tests.fixtures import media as sample
@@ -28,6 +29,7 @@ def convert(tmp_path):
 
     def run(data):
         (tmp_path / "upload").write_bytes(data)
+        (tmp_path / "parts").mkdir()
         outcome = converter.convert_file(tmp_path / "upload", tmp_path / "parts")
         parts = {path.name: path.read_bytes() for path in (tmp_path / "parts").iterdir()}
         assert not any(sample.SOURCE.encode() in part for part in parts.values())

@@ -105,7 +105,7 @@ def test_columns_says_what_a_rolls_columns_hold(api, make_poll):
 
 def test_a_large_roll_takes_few_queries(api, poll, django_assert_max_num_queries):
     listed = [{"email": f"member{number}@example.org"} for number in range(2_000)]
-    with django_assert_max_num_queries(45):  # SQLite takes 999 values at a time, which is 76 voters
+    with django_assert_max_num_queries(100):  # SQLite takes 999 values at a time, which is 66 voters
         assert api.post(at(poll, "voters/"), {"voters": listed}).json()["added"] == 2_000
     with django_assert_max_num_queries(8):
         assert len(api.get(at(poll, "voters/")).json()["results"]) == 100

@@ -11,8 +11,8 @@ from polls.core.voting import cast_ballot
 from polls.crowd.exports import FILES
 from polls.crowd.job import job_of
 from polls.elections.attachments import codes_download, roll_download
-from polls.elections.roll.handouts import Handout
 from polls.elections.roll.reading import read_roll
+from polls.elections.roll.voters import Handout
 from polls.files.exporting import BALLOT_FORMATS, RESULT_FORMATS
 from tallying.engine.totals import Totals
 from tallying.formats import FileError, read

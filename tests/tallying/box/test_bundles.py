@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sealing import WrongKeyError
 from tallying import box
 from tallying.box import bundles, envelopes
+from tallying.box.heaps import StillSealedError, read_answers
 from tallying.models import Box, BoxKey, Bundle, Heap, Layout, State
 
 pytestmark = pytest.mark.django_db
@@ -50,14 +50,14 @@ def test_bundles_behave_as_a_sorted_mapping(casts):
     secret = filled(casts)
     assert {key: bundles.OpenBundles(secret.pk).get(key) for key, _ in casts} == dict(casts)
     assert bundles.read_trackers(closed(secret).pk) == sorted(dict(casts))
-    assert list(bundles.read_answers(secret.pk)) == ([] if secret.sealed else sorted(dict(casts).values()))
+    assert list(read_answers(secret.pk)) == ([] if secret.sealed else sorted(dict(casts).values()))
     assert secret.ballots == len(dict(casts))
     assert all(box.holds(secret, key) for key, _ in casts)
     assert not box.holds(secret, "7f" * 32)
 
 
 def test_a_closed_box_does_not_depend_on_the_order_of_casting_on_changes_or_on_whose_ballot_was_which(monkeypatch):
-    monkeypatch.setattr(envelopes, "BALLOTS_IN_A_HEAP", 7)
+    monkeypatch.setattr(envelopes, "HEAP_BYTES", 60)
     draw = random.Random(0)
     casts = [(draw.randbytes(32).hex(), bytes([draw.randrange(30)])) for _ in range(120)]
     changed = [(key, b"first thoughts") for key, _ in casts[::3]]
@@ -66,7 +66,7 @@ def test_a_closed_box_does_not_depend_on_the_order_of_casting_on_changes_or_on_w
     first, second = closed(filled(casts)), closed(filled(changed + swapped))
     assert len(rows(first)) > 30
     assert (rows(first), heaps(first)) == (rows(second), heaps(second))
-    assert list(bundles.read_answers(first.pk)) == sorted(answers)
+    assert list(read_answers(first.pk)) == sorted(answers)
 
 
 def test_envelopes_are_alike_in_length_and_in_nothing_else():
@@ -80,8 +80,9 @@ def test_an_envelope_opens_under_its_own_tracker_alone():
     secret = filled([(digit * 64, digit.encode()) for digit in "123"])
     sealed = envelopes.read_bundle(rows(secret)[""])
     Bundle.objects.update(ballots=envelopes.write_bundle(dict.fromkeys(sealed, sealed[b"\x11" * 32])))
-    with pytest.raises(WrongKeyError):
-        box.close_box(secret)
+    box.close_box(secret)
+    with pytest.raises(StillSealedError):
+        read_answers(secret.pk)
 
 
 def test_ballots_too_few_to_be_counted_are_not_left_open_to_read():

@@ -1,0 +1,126 @@
+"""Much writing as many short transactions. On SQLite all voters wait for a transaction, and for a long read too."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any, TypeVar
+
+from django.db import connection, models, transaction
+from django.db.models import QuerySet
+
+ROWS_AT_ONCE = 500
+ROWS_IN_A_READ = 5_000
+PIECE_SECONDS = 0.06
+# A writer that finds SQLite locked sleeps and tries again: each time for about as long as it has waited, up to this.
+LONGEST_SLEEP = 0.1
+LEAST_PAUSE = 0.01
+# A row may hold a megabyte, so deleting starts with few, and takes more while that is quick.
+FEWEST_DELETED = 8
+QUICK_SECONDS = 0.01
+
+Item = TypeVar("Item")
+
+
+def in_batches(items: Iterable[Item], size: int = ROWS_AT_ONCE) -> Iterator[list[Item]]:
+    rest = iter(items)
+    while batch := list(islice(rest, size)):
+        yield batch
+
+
+def write_in_pieces(
+    writes: Iterable[object], lock: Callable[[], None] = lambda: None, wanted: Callable[[], bool] = lambda: True
+) -> bool:
+    """Runs through `writes`, which makes one small write for each item. Returns whether it came to their end.
+
+    Each transaction starts with `lock`, which may raise, and goes on only if the rest is still `wanted`.
+    """
+    rest, more = iter(writes), True
+    while more:
+        with transaction.atomic():
+            lock()
+            if not wanted():
+                return False
+            began = time.monotonic()
+            more = any(time.monotonic() - began > PIECE_SECONDS for _written in rest)
+        if more:
+            let_voters_in(began)
+    return True
+
+
+def let_voters_in(began: float) -> None:
+    """After a write that began then. SQLite has no queue, so the pause must outlast the sleep of whoever waited."""
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        time.sleep(LEAST_PAUSE + min(time.monotonic() - began, LONGEST_SLEEP))
+
+
+def windows(rows: QuerySet[Any], key: str, size: int = ROWS_AT_ONCE) -> Iterator[QuerySet[Any]]:
+    """The rows as ranges of a unique column, in whose order an index must hold them. They may change meanwhile."""
+    rest = rows = rows.order_by(key)
+    while last := list(rest.values_list(key, flat=True)[size - 1 : size]):
+        yield rest.filter(**{f"{key}__lte": last[0]})
+        rest = rows.filter(**{f"{key}__gt": last[0]})
+    yield rest
+
+
+def read_in_pieces(rows: QuerySet[Any], key: str, *columns: str) -> Iterator[tuple[Any, ...]]:
+    """In the order of `key`, as for `windows`."""
+    for some in windows(rows, key, ROWS_IN_A_READ):
+        yield from list(some.values_list(*columns))
+
+
+def insert_rows(model: type[models.Model], rows: Sequence[Mapping[str, Any]], *, skip_taken: bool = False) -> None:
+    """As `bulk_create`, which spends ten times as long building its SQL, under the lock.
+
+    Each row has the same keys, which name attributes. The other columns get their defaults, which must be constants.
+    """
+    if not rows:
+        return
+    fields = [field for field in model._meta.concrete_fields if field is not model._meta.auto_field]
+    given = [field for field in fields if field.attname in rows[0]]
+    others = [field for field in fields if field.attname not in rows[0]]
+    defaults = [field.get_db_prep_save(field.get_default(), connection) for field in others]
+    to_convert = [
+        (at, field) for at, field in enumerate(given) if isinstance(field, models.JSONField | models.DateTimeField)
+    ]
+    names = ", ".join(f'"{field.column}"' for field in given + others)
+    places = f"({', '.join(['%s'] * len(fields))})"
+    conflict = " ON CONFLICT DO NOTHING" if skip_taken else ""
+    with connection.cursor() as cursor:
+        for batch in in_batches(rows, min(connection.ops.bulk_batch_size(fields, rows), ROWS_AT_ONCE)):
+            values = []
+            for row in batch:
+                cells = [row[field.attname] for field in given]
+                for at, field in to_convert:
+                    cells[at] = field.get_db_prep_save(cells[at], connection)
+                values += cells + defaults
+            listed = ", ".join([places] * len(batch))
+            cursor.execute(f"INSERT INTO {model._meta.db_table} ({names}) VALUES {listed}{conflict}", values)
+
+
+def deleting(rows: QuerySet[Any]) -> Iterator[None]:
+    """For `write_in_pieces`: deletes the rows, each after all that depends on it."""
+    return _deleting(rows, defaultdict(lambda: FEWEST_DELETED))
+
+
+def _deleting(rows: QuerySet[Any], sizes: dict[type[models.Model], int]) -> Iterator[None]:
+    model, dependants = rows.model, _cascades(rows.model)
+    while True:
+        size = sizes[model]
+        chosen: Any = rows.order_by().values_list("pk", flat=True)[:size]
+        if dependants and not (chosen := list(chosen)):
+            return
+        for link in dependants:
+            yield from _deleting(link.model._base_manager.filter(**{f"{link.attname}__in": chosen}), sizes)
+        began = time.monotonic()
+        _in_all, deleted = model._base_manager.filter(pk__in=chosen).only("pk").delete()
+        is_quick = time.monotonic() - began < QUICK_SECONDS
+        yield
+        if deleted.get(model._meta.label, 0) < size:
+            return
+        sizes[model] = min(size * 2, ROWS_AT_ONCE) if is_quick else max(size // 2, FEWEST_DELETED)
+
+
+def _cascades(model: type[models.Model]) -> list[Any]:
+    relations = (each for each in model._meta.get_fields(include_hidden=True) if isinstance(each, models.ManyToOneRel))
+    return [relation.field for relation in relations if relation.on_delete is models.CASCADE]
