@@ -5,30 +5,38 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('polls', '0016_suggestions'),
+        ("polls", "0016_suggestions"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='RollHold',
+            name="RollHold",
             fields=[
-                ('lease', models.CharField(blank=True, max_length=32)),
-                ('leased_until', models.DateTimeField(blank=True, null=True)),
-                ('attempts', models.PositiveIntegerField(default=0)),
-                ('poll', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='+', serialize=False, to='polls.poll')),
-                ('first', models.PositiveIntegerField(default=1)),
-                ('last', models.PositiveIntegerField(default=0)),
-                ('leaving', models.BooleanField(default=False)),
+                ("lease", models.CharField(blank=True, max_length=32)),
+                ("leased_until", models.DateTimeField(blank=True, null=True)),
+                ("attempts", models.PositiveIntegerField(default=0)),
+                (
+                    "poll",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="polls.poll",
+                    ),
+                ),
+                ("first", models.PositiveIntegerField(default=1)),
+                ("last", models.PositiveIntegerField(default=0)),
+                ("leaving", models.BooleanField(default=False)),
             ],
             options={
-                'abstract': False,
+                "abstract": False,
             },
         ),
         migrations.AddField(
-            model_name='poll',
-            name='deleted',
+            model_name="poll",
+            name="deleted",
             field=models.BooleanField(default=False, editable=False),
         ),
     ]
