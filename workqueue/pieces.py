@@ -3,6 +3,8 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -20,6 +22,7 @@ FEWEST_DELETED = 8
 QUICK_SECONDS = 0.01
 
 Item = TypeVar("Item")
+_next_turn = ContextVar("next_turn", default=0.0)
 
 
 def in_batches(items: Iterable[Item], size: int = ROWS_AT_ONCE) -> Iterator[list[Item]]:
@@ -37,21 +40,30 @@ def write_in_pieces(
     """
     rest, more = iter(writes), True
     while more:
-        with transaction.atomic():
+        with giving_way():
             lock()
             if not wanted():
                 return False
             began = time.monotonic()
             more = any(time.monotonic() - began > PIECE_SECONDS for _written in rest)
-        if more:
-            let_voters_in(began)
     return True
 
 
-def let_voters_in(began: float) -> None:
-    """After a write that began then. SQLite has no queue, so the pause must outlast the sleep of whoever waited."""
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        time.sleep(LEAST_PAUSE + min(time.monotonic() - began, LONGEST_SLEEP))
+@contextmanager
+def giving_way() -> Iterator[None]:
+    """One of many transactions. It starts only once those who waited for this thread's last one have had their turn.
+
+    SQLite has no queue, so that pause must outlast their sleep.
+    """
+    must_pause = connection.vendor == "sqlite" and not connection.in_atomic_block
+    if must_pause:
+        time.sleep(max(_next_turn.get() - time.monotonic(), 0))
+    with transaction.atomic():
+        began = time.monotonic()
+        yield
+    if must_pause:
+        ended = time.monotonic()
+        _next_turn.set(ended + LEAST_PAUSE + min(ended - began, LONGEST_SLEEP))
 
 
 def windows(rows: QuerySet[Any], key: str, size: int = ROWS_AT_ONCE) -> Iterator[QuerySet[Any]]:

@@ -4,7 +4,6 @@ import logging
 
 from django.conf import settings
 from django.core.mail import EmailMessage
-from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -22,6 +21,7 @@ from sealing import WrongKeyError
 from tallying.box import lock_box
 from tallying.engine.names import tidy
 from tallying.models import State
+from workqueue.chores import atomic_then_chores
 from workqueue.outbox import take_turn
 from workqueue.smtp import letter
 
@@ -31,7 +31,7 @@ logger = logging.getLogger(__name__)
 def keep_schedule() -> None:
     for poll in list(due_polls().select_related("box")):
         try:
-            with transaction.atomic():
+            with atomic_then_chores():
                 lock_box(poll.box)
                 # An organiser may have moved the time while this waited for the lock.
                 if due := due_polls().select_related("box").filter(pk=poll.pk).first():

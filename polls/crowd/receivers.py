@@ -10,6 +10,7 @@ from polls.models import Option, Poll
 from polls.models.crowd import Assignment, Job, Stage
 from tallying.engine.document import Json
 from tallying.engine.exclusion import LISTS_OF_WORKERS
+from workqueue.chores import later
 
 
 @receiver(events.disclosing)
@@ -38,7 +39,7 @@ def forget_exclusions(poll: Poll, **kwargs: object) -> None:
 @receiver(events.erasing)
 def forget_media(poll: Poll, **kwargs: object) -> None:
     """A voice, a face or a pupil's script is personal data."""
-    erase_media(poll)
+    later(erase_media, poll_id=poll.pk)
 
 
 @receiver(events.withdrawing)

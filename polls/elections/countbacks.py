@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from importlib.metadata import version
 from typing import Any
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -29,6 +28,7 @@ from tallying.record import countback, read_record, write_record
 from tallying.record.file import election_in, version_of
 from wording import Message
 from workqueue.attempts import Attempt
+from workqueue.chores import atomic_then_chores
 from workqueue.leases import failed, unleased
 
 
@@ -170,7 +170,7 @@ def _make(poll: Poll, order: Mapping[str, Any]) -> Record:
 @contextmanager
 def _while_closed(poll: Poll) -> Iterator[None]:
     revision = poll.box.revision
-    with transaction.atomic():
+    with atomic_then_chores():
         lock_box(poll.box)
         if poll.box.revision != revision:
             raise Conflict("not_closed", _("The poll has just been reopened."))

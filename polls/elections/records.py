@@ -10,7 +10,6 @@ from datetime import timedelta
 from functools import lru_cache
 from importlib.metadata import version
 
-from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -32,6 +31,7 @@ from tallying.models import MIN_SECRET_BALLOTS, Box, Result, State
 from tallying.record import is_weighted, trackers_in, write_record
 from wording import Message
 from workqueue.attempts import Attempt
+from workqueue.chores import atomic_then_chores
 from workqueue.leases import failed
 
 REST_AFTER_FAILURES = timedelta(hours=1)
@@ -174,7 +174,7 @@ def stored_fields(summary: Json, pieces: Iterable[bytes]) -> Json:
 
 def _store(poll: Poll, summary: Json, pieces: Iterable[bytes]) -> Record:
     fields = stored_fields(summary, pieces) | {"edition": len(summary["supersedes"]) + 1}
-    with transaction.atomic():
+    with atomic_then_chores():
         if not Box.objects.select_for_update().filter(pk=poll.box_id, revision=poll.box.revision).first():
             raise Conflict("not_closed", _("The poll has just been reopened."))
         record, is_new = poll.records.get_or_create(revision=poll.box.revision, recounted=None, defaults=fields)

@@ -5,6 +5,7 @@ from polls.elections.countbacks import due_countbacks, make_due_countbacks
 from polls.elections.mail.delivery import deliver_waiting
 from polls.elections.mail.samples import deliver_samples
 from polls.elections.records import due_records, publish_due_records
+from polls.elections.roll.holding import abandoned_holds, release_abandoned_rolls
 from polls.models.admission import Application
 from polls.models.roll import Mail, SampleMail
 from workqueue.lanes import Lane
@@ -15,6 +16,7 @@ sweep(Lane.MAIL, when=lambda: due(Application.objects.all()).exists())(mail_link
 sweep(Lane.MAIL, when=lambda: due(Mail.objects.all()).exists())(deliver_waiting)
 sweep(Lane.MAIL, when=lambda: due(SampleMail.objects.all()).exists(), every=1)(deliver_samples)
 sweep(Lane.SLOW, when=lambda: bool(due_records()), every=1)(publish_due_records)
+sweep(Lane.SLOW, when=lambda: abandoned_holds().exists(), every=1)(release_abandoned_rolls)
 sweep(Lane.HEAVY, when=lambda: due_countbacks().exists(), every=1)(make_due_countbacks)
 
 

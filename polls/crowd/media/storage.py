@@ -1,17 +1,12 @@
 """Media in the database. It is written and deleted a few pieces at a time, as a long write would stall voters."""
 
-import json
-import os
 import shutil
-import signal
-import subprocess
-import sys
 import threading
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
-from itertools import count, islice
+from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryFile
 
 from django.core.files import File
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -19,23 +14,24 @@ from django.utils import timezone
 
 from accounts.models import Organisation
 from accounts.refusals import Invalid, TooLarge
-from polls.crowd.media.limits import CONVERSION_SECONDS, MAX_FILE_BYTES
+from polls.core.converting import converting
+from polls.crowd.media.limits import MAX_FILE_BYTES
 from polls.models import Option, Poll, Question
 from polls.models.media import Media, MediaPiece
 from polls.models.poll import MAX_TITLE
 from tallying.engine.document import Json
 from wording import Message
+from workqueue.chores import chore
+from workqueue.pieces import giving_way, in_batches, write_in_pieces
 
 PIECE_BYTES = 64 << 10
 PIECES_AT_ONCE = 32
 WRITES_IN_A_SWEEP = 50
 KEPT_WAITING = timedelta(days=1)
 NAME_IN_A_MESSAGE = 80
-# What Python needs to start. The converter reads strangers' files, so it is given no secret.
-PASSED_ON = ("PATH", "PYTHONPATH", "PYTHONHOME", "HOME", "LD_LIBRARY_PATH")
 
 # A conversion may take gigabytes, so a web process runs one at a time.
-_converting = threading.Lock()
+_turn = threading.Lock()
 
 
 def store_media(organisation: Organisation, uploads: Sequence[File]) -> list[Media]:
@@ -43,15 +39,11 @@ def store_media(organisation: Organisation, uploads: Sequence[File]) -> list[Med
     check_sizes(uploads)
     if not uploads:
         return []
-    with TemporaryDirectory(prefix="rankwell-") as scratch:
-        folders = [Path(scratch, str(number)) for number in range(len(uploads))]
-        for upload, folder in zip(uploads, folders, strict=True):
-            folder.mkdir()
-            with (folder / "upload").open("wb") as copy:
-                copy.writelines(upload.chunks())
-        status = _run_converter(folders)
-        outcomes = [_outcome(*each, status) for each in zip(uploads, folders, strict=True)]
-        return [_store(organisation, *each) for each in zip(uploads, folders, outcomes, strict=True)]
+    with converting(["polls.crowd.media.converter"], [upload.chunks() for upload in uploads], _turn) as converted:
+        if "code" in (last := converted[-1][1]):
+            name = _name(uploads[len(converted) - 1])
+            raise Invalid("invalid_media", Message(last["code"] or "not-media", name=name, **last["params"]))
+        return [_store(organisation, upload, *each) for upload, each in zip(uploads, converted, strict=True)]
 
 
 def check_sizes(uploads: Sequence[File]) -> None:
@@ -78,15 +70,19 @@ def wanted_media() -> QuerySet[Media]:
 
 def stop_waiting(poll: Poll) -> None:
     """From now on, the poll's media lasts only as long as something shows it."""
-    _media_of(poll).exclude(waits_until=None).update(waits_until=None)
+    _media_of(poll.pk).exclude(waits_until=None).update(waits_until=None)
 
 
-def erase_media(poll: Poll) -> None:
+@chore
+def erase_media(poll_id: str) -> None:
     """Its items keep only the files' names. A copy of the job that shows the same files keeps them whole."""
-    for media in _media_of(poll).only("name", "kind", "organisation"):
+
+    def replace(media: Media) -> None:
         named = Media.objects.create(organisation_id=media.organisation_id, name=media.name, kind=media.kind)
-        Option.objects.filter(question__poll=poll, media=media).update(media=named)
-        poll.questions.filter(media=media).update(media=named)
+        Option.objects.filter(question__poll=poll_id, media=media).update(media=named)
+        Question.objects.filter(media=media, poll=poll_id).update(media=named)
+
+    write_in_pieces(map(replace, list(_media_of(poll_id).exclude(parts={}).only("name", "kind", "organisation"))))
 
 
 def unwanted_media() -> QuerySet[Media]:
@@ -102,7 +98,8 @@ def delete_unwanted_media() -> None:
         if not unwanted.filter(pk=pk).update(parts={}, pages=[]):
             continue
         pieces = list(MediaPiece.objects.filter(media=pk).values_list("pk", flat=True)[:PIECES_AT_ONCE])
-        MediaPiece.objects.filter(pk__in=pieces).delete()
+        with giving_way():
+            MediaPiece.objects.filter(pk__in=pieces).delete()
         if len(pieces) < PIECES_AT_ONCE:
             unwanted.filter(pk=pk).delete()
 
@@ -112,46 +109,23 @@ def _is_wanted() -> Q:
     return Q(waits_until__gt=timezone.now()) | in_item | in_prompt
 
 
-def _media_of(poll: Poll) -> QuerySet[Media]:
-    of_items = Option.objects.filter(question__poll=poll).values("media")
-    return Media.objects.filter(Q(pk__in=of_items) | Q(pk__in=poll.questions.values("media")))
+def _media_of(poll_id: str) -> QuerySet[Media]:
+    of_items = Option.objects.filter(question__poll=poll_id).values("media")
+    return Media.objects.filter(Q(pk__in=of_items) | Q(pk__in=Question.objects.filter(poll=poll_id).values("media")))
 
 
-def _run_converter(folders: Sequence[Path]) -> int:
-    command = [sys.executable, "-P", "-m", "polls.crowd.media.converter", *map(str, folders)]
-    environment = {name: os.environ[name] for name in PASSED_ON if name in os.environ}
-    with _converting:
-        return subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL).returncode
-
-
-def _outcome(upload: File, folder: Path, status: int) -> Json:
-    """With none, the converter died of this file."""
-    if (folder / "outcome.json").exists():
-        outcome: Json = json.loads((folder / "outcome.json").read_text())
-    elif status == -signal.SIGALRM:
-        outcome = {"code": "media-too-slow", "params": {"seconds": CONVERSION_SECONDS}}
-    elif (folder / "parts").exists():
-        outcome = {"code": "not-media", "params": {}}
-    else:
-        raise RuntimeError(f"The media converter did not start, and ended with status {status}.")
-    if "code" in outcome:
-        raise Invalid("invalid_media", Message(outcome["code"], name=_name(upload), **outcome["params"]))
-    return outcome
-
-
-def _store(organisation: Organisation, upload: File, folder: Path, outcome: Json) -> Media:
+def _store(organisation: Organisation, upload: File, parts: Path, outcome: Json) -> Media:
     name, waits_until = str(upload.name)[:MAX_TITLE], timezone.now() + KEPT_WAITING
     media = organisation.media.create(name=name, kind=outcome["kind"], pages=outcome["pages"], waits_until=waits_until)
     with TemporaryFile() as whole:
-        for path in sorted((folder / "parts").iterdir()):
+        for path in sorted(parts.iterdir()):
             media.parts[path.name] = [whole.tell(), path.stat().st_size]
             with path.open("rb") as part:
                 shutil.copyfileobj(part, whole)
         whole.seek(0)
         blocks = zip(count(), iter(lambda: whole.read(PIECE_BYTES), b""))
         pieces = (MediaPiece(media=media, number=number, data=data) for number, data in blocks)
-        while some := list(islice(pieces, PIECES_AT_ONCE)):
-            MediaPiece.objects.bulk_create(some)
+        write_in_pieces(map(MediaPiece.objects.bulk_create, in_batches(pieces, PIECES_AT_ONCE)))
     media.save(update_fields=["parts"])
     return media
 

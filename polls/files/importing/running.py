@@ -31,6 +31,7 @@ from tallying.models import Batch, Box
 from wording import Message
 from workqueue.attempts import Attempt
 from workqueue.leases import unleased
+from workqueue.pieces import giving_way
 
 # Nobody has agreed to publish a file that is only being counted.
 PRIVATE = {"results": Visibility.ORGANISERS}
@@ -136,9 +137,8 @@ class Importing(Attempt[Import]):
             self._report(state=Phase.WRITING, batch=(batch := Batch.objects.create(box=poll.box)))
         written, rows = 0, plan.rows
         for pile in piles_of(plan.parts):
-            storage.let_voters_in(written)
             written += len(pile.counts)
-            with transaction.atomic():
+            with giving_way():
                 self._report(progress=written / rows)
                 box.add_to_batch(batch, pile)
         return batch

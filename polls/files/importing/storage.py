@@ -1,6 +1,5 @@
 """An upload in the database, and what an import leaves behind. Each write is small, so that voters never wait long."""
 
-import time
 import zlib
 from datetime import timedelta
 from functools import partial
@@ -10,21 +9,21 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.refusals import Refusal
-from polls.models.imports import PENDING, Import, Phase, UploadPiece
+from polls.models.imports import PENDING, Import, Phase
 from tallying.engine.document import Json
-from tallying.models import Batch, BatchPiece
+from tallying.models import Batch
+from workqueue.pieces import deleting, giving_way, write_in_pieces
 
 PIECE_BYTES = 1 << 20
 KEPT_FOR = timedelta(days=1)
-# SQLite has no queue of writers: one that waits must happen to find the database free.
-PAUSE = 0.02
 
 
 def store_file(import_: Import, file: UploadedFile) -> None:
     file.seek(0)
-    for number, piece in enumerate(iter(partial(file.read, PIECE_BYTES), b"")):
-        let_voters_in(number)
-        import_.pieces.create(compressed=zlib.compress(piece, 1))
+    for piece in iter(partial(file.read, PIECE_BYTES), b""):
+        compressed = zlib.compress(piece, 1)
+        with giving_way():
+            import_.pieces.create(compressed=compressed)
 
 
 def load_file(import_: Import) -> bytes:
@@ -33,14 +32,13 @@ def load_file(import_: Import) -> bytes:
 
 
 def drop_file(import_: Import) -> None:
-    _delete_each(import_.pieces.all())
+    write_in_pieces(deleting(import_.pieces.all()))
 
 
 def drop_batch(import_: Import) -> None:
     """Removes ballots that were written but never came to count. Call it only once their writer has lost its lease."""
-    unpublished = Batch.objects.filter(pk=import_.batch_id or 0, revision=None)
-    _delete_each(BatchPiece.objects.filter(batch__in=unpublished))
-    unpublished.delete()
+    if import_.batch_id:
+        write_in_pieces(deleting(Batch.objects.filter(pk=import_.batch_id, revision=None)))
 
 
 def drop_import(import_: Import) -> None:
@@ -73,14 +71,3 @@ def stored_error(refusal: Refusal, line: int | None = None) -> Json:
     """`detail` is English wherever a page can say the `reason` again in its reader's language."""
     error = {"code": refusal.code, "detail": refusal.detail, "line": line, "status": refusal.status}
     return error | {"detail": refusal.reason["message"], "reason": refusal.reason} if refusal.reason else error
-
-
-def let_voters_in(writes_so_far: int) -> None:
-    if writes_so_far:
-        time.sleep(PAUSE)
-
-
-def _delete_each(pieces: QuerySet[UploadPiece] | QuerySet[BatchPiece]) -> None:
-    for number, pk in enumerate(list(pieces.values_list("pk", flat=True))):
-        let_voters_in(number)
-        pieces.filter(pk=pk).delete()

@@ -7,7 +7,7 @@ from django.utils import timezone
 from polls.core.access import linked_poll
 from polls.core.drafting import describe_poll, update_poll
 from polls.core.lifecycle import close_poll
-from polls.files.importing import rules, starting, storage
+from polls.files.importing import rules, running, starting, storage
 from polls.files.importing.running import due_imports, run_import
 from polls.models.imports import Import, UploadPiece
 from tallying import box
@@ -19,6 +19,7 @@ from tests.fixtures.people import api_client, count_everything, vote
 from tests.polls.files.uploads import ballots_in, counted, empty_draft, upload
 from tests.support import DATA, needs_data
 from workqueue.attempts import MAX_ATTEMPTS
+from workqueue.pieces import giving_way
 
 ABC = ["A", "B", "C"]
 PABULIB = """META
@@ -56,17 +57,17 @@ def for_the_worker(monkeypatch):
     monkeypatch.setattr(starting, "SMALL_WORKBOOK", 0)
     monkeypatch.setattr(batching, "PILE_RECORDS", 2)
     monkeypatch.setattr(storage, "PIECE_BYTES", 4)
-    monkeypatch.setattr(storage, "PAUSE", 0)
 
 
 def after_first_piece(monkeypatch, happen):
-    def pause(written):
-        if written and BatchPiece.objects.count() == 1 and not happened:
+    def pause():
+        if BatchPiece.objects.count() == 1 and not happened:
             happened.append(True)
             happen()
+        return giving_way()
 
     happened = []
-    monkeypatch.setattr(storage, "let_voters_in", pause)
+    monkeypatch.setattr(running, "giving_way", pause)
 
 
 def test_imported_ballots_join_those_that_were_cast(api, make_poll):
