@@ -17,6 +17,8 @@ x-rankwell: &rankwell
     RANKWELL_PROCESSES: ${RANKWELL_PROCESSES:-2}
     EMAIL_URL: ${EMAIL_URL:-}
     EMAIL_FROM: ${EMAIL_FROM:-}
+    EMAIL_CONNECTIONS: ${EMAIL_CONNECTIONS:-}
+    EMAIL_LIMIT: ${EMAIL_LIMIT:-}
   env_file:
     - path: .env
       required: false

@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.core.checks import Error
 
+from workqueue.mail_limits import limits
+
 MIN_KEY_LENGTH = 50
 
 
@@ -43,6 +45,11 @@ def unsafe_settings(**_: Any) -> list[Error]:
             and not (_is_private(settings.OIDC_ISSUER) and settings.OIDC_CLIENT["client_id"]),
             "RANKWELL_OIDC_ISSUER is not HTTPS, so its answers could be forged, or RANKWELL_OIDC_CLIENT_ID is missing.",
             "Give the provider's https:// issuer, with the client id and secret that it gave you.",
+        ),
+        "E007": (
+            limits() is None,
+            f"EMAIL_LIMIT is “{settings.EMAIL_LIMIT}”, so the mail provider's limit could not be kept.",
+            "Give so many a second, minute, hour or day, such as 500/day or “14/second, 50000/day”.",
         ),
     }
     return [Error(message, hint, id=f"rankwell.{code}") for code, (found, message, hint) in faults.items() if found]

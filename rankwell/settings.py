@@ -64,6 +64,9 @@ EMAIL_URL = env.str("EMAIL_URL", "")
 if EMAIL_URL:
     vars().update(env.email_url("EMAIL_URL"))
 EMAIL_TIMEOUT = 15
+EMAIL_LIMIT = env.str("EMAIL_LIMIT", "")
+# Without TLS it is a relay of one's own. Microsoft 365 allows three.
+EMAIL_CONNECTIONS = int(env.str("EMAIL_CONNECTIONS", "") or (16 if EMAIL_URL.startswith("smtp://") else 3))
 DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", "") or f"Rankwell <rankwell@{ALLOWED_HOSTS[0]}>"
 # Where webhooks may go besides public addresses.
 WEBHOOK_NETWORKS = [

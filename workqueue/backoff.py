@@ -67,17 +67,20 @@ def knows_site_url(server: MailServer) -> bool:
 
 
 def note_connected() -> None:
-    trying = {"tried_at": timezone.now(), "obstacle": "", "error": "", "paused_until": None}
-    MailServer.objects.update_or_create(pk=1, defaults=trying)
+    """Like `note_accepted`, it writes only what is news, since on SQLite voters wait for every write."""
+    now, trying = timezone.now(), {"obstacle": "", "error": "", "paused_until": None}
+    if not MailServer.objects.filter(tried_at__gt=now - WORKER_SILENCE / 8, obstacle="", paused_until=None).exists():
+        MailServer.objects.update_or_create(pk=1, defaults={"tried_at": now, **trying})
 
 
 def note_accepted() -> None:
-    MailServer.objects.exclude(pauses=0, run_wording="").update(pauses=0, run_wording="", run=[])
+    if (refusing := MailServer.objects.exclude(pauses=0, run_wording="")).exists():
+        refusing.update(pauses=0, run_wording="", run=[])
 
 
 @transaction.atomic
 def pause(failure: Failure, *, holds_new_mail: bool = True) -> None:
-    server = _locked()
+    server = locked_mail_server()
     logger.warning("Mail is waiting, as the mail server does not take it: %s", failure.wording)
     server.tried_at, server.obstacle, server.error = timezone.now(), Obstacle.SERVER, failure.wording
     server.paused_until = server.tried_at + PAUSES[min(server.pauses, len(PAUSES) - 1)]
@@ -94,7 +97,7 @@ def excused_by(failure: Failure, mail: Leased) -> list[list[str | int]]:
         return [name]
     if failure.blame is Blame.ADDRESS:
         return []
-    server, now = _locked(), timezone.now()
+    server, now = locked_mail_server(), timezone.now()
     # A mail that was put off on its own account says nothing new about the server when it comes round again.
     if not mail.attempts:
         earlier = server.run if failure.wording == server.run_wording else []
@@ -107,5 +110,5 @@ def excused_by(failure: Failure, mail: Leased) -> list[list[str | int]]:
     return [name, *server.run] if failure.wording == server.run_wording else [name]
 
 
-def _locked() -> MailServer:
+def locked_mail_server() -> MailServer:
     return MailServer.objects.select_for_update().get_or_create(pk=1)[0]

@@ -38,3 +38,16 @@ class MailServer(models.Model):
 
     def __str__(self) -> str:
         return self.error or "The mail server answered"
+
+
+class Handover(models.Model):
+    """So many mails had been offered to the server by then. Kept only under a provider's limit."""
+
+    at = models.DateTimeField()
+    mails = models.PositiveIntegerField()
+
+    class Meta:
+        indexes = [models.Index(fields=["at", "mails"], name="handover_by_time")]
+
+    def __str__(self) -> str:
+        return f"{self.mails} mails"

@@ -18,6 +18,11 @@ ADDRESS_CODES = {"1.1", "1.2", "1.3", "1.4", "1.6", "1.10", "2.1", "2.2"}
 ENHANCED_CODE = re.compile(r"#?[45]\.(\d{1,3}\.\d{1,3})\b")
 # A limit lifts, whether it is the sender's or the mailbox's, and whatever status the server gives it.
 LIMIT = re.compile(r"\b(quota|limits?|limited|too many|exceeded)\b", re.IGNORECASE)
+# Without such words or a code, a refusal may be a quota that does not say so, however few mails it has met.
+NO_SUCH_ADDRESS = re.compile(
+    r"\b(no such|unknown|not (exist|found|known)|doesn't exist|invalid|unroute?able|no mailbox|disabled|syntax)\b",
+    re.IGNORECASE,
+)
 PLAIN_WORD = re.compile(r"[A-Za-z']{1,14}[.,:;!]?")
 MAX_REASON_LENGTH = 500
 
@@ -70,7 +75,8 @@ def failure_of(error: OSError | ValueError) -> Failure:
     wording = f"{status} {_plain_words(text)}"
     # Having read the mail, a spam filter may quote its link.
     reason = wording if isinstance(error, smtplib.SMTPDataError) else f"{status} {text}"
-    may_lift = blame is Blame.UNCLEAR and LIMIT.search(wording) is not None
+    is_unknown = about_recipient and NO_SUCH_ADDRESS.search(wording) and not LIMIT.search(wording)
+    may_lift = blame is Blame.UNCLEAR and not is_unknown
     return Failure(blame, reason, wording, permanent=status >= 500 and not may_lift)
 
 

@@ -22,9 +22,13 @@ LENGTH = 20
 def issue_codes(voters: Sequence[Voter]) -> list[str]:
     """A new code for each voter. Their earlier ones go on working."""
     codes = [new_code() for _ in voters]
+    keep_codes(voters, codes)
+    return codes
+
+
+def keep_codes(voters: Sequence[Voter], codes: Sequence[str]) -> None:
     rows = (Credential(digest=digest_of(code), voter_id=voter.pk) for voter, code in zip(voters, codes, strict=True))
     Credential.objects.bulk_create(rows, batch_size=5_000)
-    return codes
 
 
 def digest_of(code: str) -> str:

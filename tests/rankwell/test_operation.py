@@ -50,6 +50,7 @@ def test_requests_are_limited_by_address(db, client, settings, monkeypatch):
         ("TRUSTED_PROXIES", ["0.0.0.0/0"], "E003"),
         ("SECRET_KEY", "changeme", "E004"),
         ("ALLOWED_HOSTS", ["*"], "E005"),
+        ("EMAIL_LIMIT", "500", "E007"),
     ],
 )
 def test_unsafe_settings_are_named_with_a_hint(settings, name, value, code):

@@ -1,21 +1,34 @@
 """Whose fault a refusal is, and how the outbox backs off, over real SMTP."""
 
+import smtplib
 from collections import Counter
+from contextlib import suppress
 from datetime import timedelta
+from unittest.mock import patch
 
 import pytest
+from django.core.mail.backends.smtp import EmailBackend
+from django.db.models import F
 from django.urls import reverse
 from django.utils import timezone
 
 from accounts import mail as account_mail
 from accounts.invitations import invite
-from accounts.models import Invitation, PasswordMail
+from accounts.models import Invitation, Organisation, PasswordMail
+from polls.core.identity import identify
 from polls.elections.mail import delivery as voter_mail
+from polls.elections.mail.letters import Letters
 from polls.elections.mail.progress import mail_progress
+from polls.elections.roll.corrections import correct_voter
+from polls.elections.roll.voters import revoke_voter
+from polls.models import Poll
 from tests.fixtures.accounts import client_of
-from tests.fixtures.elections import ABC, later, paste_roll
+from tests.fixtures.elections import ABC, code_in, later, paste_roll
+from workqueue import outbox
 from workqueue.backoff import RUN, mail_server
-from workqueue.outbox import RETRY_DELAYS
+from workqueue.mail_limits import limits
+from workqueue.models import Handover
+from workqueue.outbox import LARGEST_BATCH, RETRY_DELAYS
 
 
 @pytest.fixture
@@ -68,12 +81,20 @@ def test_a_quota_fails_no_invitation(smtp, election, command, answer, shown):
     assert sorted(to for [to], _ in smtp.received) == sorted(map(address, range(11)))
 
 
-@pytest.mark.parametrize("over", range(1, RUN))
-def test_a_quota_that_stops_too_few_mails_for_a_run_is_waited_out(smtp, election, over):
-    poll, smtp.quota, smtp.over_quota = election(2 + over), 2, "550 Sending limit reached"
+@pytest.mark.parametrize(
+    ("over", "command", "answer"),
+    [
+        (1, "DATA", "550 Sending limit reached"),
+        (1, "DATA", "554 Transaction failed"),
+        (RUN - 1, "RCPT", "550 5.7.1 Requested action not taken"),
+        (RUN - 1, "RCPT", "550 Too many unknown recipients"),
+    ],
+)
+def test_a_quota_that_stops_too_few_mails_for_a_run_is_waited_out(smtp, election, over, command, answer):
+    poll, smtp.quota, smtp.quota_at, smtp.over_quota = election(2 + over), 2, command, answer
     deliver(rounds=len(RETRY_DELAYS))
     assert statuses(poll.mails) == {"sent": 2, "waiting": over}
-    assert all("Sending limit reached" in mail.error for mail in poll.mails.filter(status="waiting"))
+    assert all(mail.error == answer for mail in poll.mails.filter(status="waiting"))
     assert sum(RETRY_DELAYS, timedelta()) > timedelta(days=1)
     smtp.quota += over
     deliver()
@@ -152,3 +173,129 @@ def test_a_worker_that_lacks_the_sites_address_mails_no_link(smtp, election, org
     settings.RANKWELL_URL_IS_SET, settings.RANKWELL_URL = True, "http://vote.example.org"
     deliver()
     assert ["http://vote.example.org/" in mail.get_content() for _, mail in smtp.received] == [True] * 3
+
+
+class Killed(BaseException):
+    pass
+
+
+@pytest.mark.parametrize("is_far", [False, True])
+def test_a_kill_loses_no_mail_and_repeats_at_most_one_batch(smtp, election, monkeypatch, is_far):
+    poll, send = election(LARGEST_BATCH + 5), EmailBackend.send_messages
+
+    def send_and_die(*given):
+        send(*given)
+        if len(smtp.received) == 1 + LARGEST_BATCH:
+            raise Killed
+
+    monkeypatch.setattr(EmailBackend, "send_messages", send_and_die)
+    if is_far:
+        monkeypatch.setattr(outbox, "BATCH_SECONDS", 0)
+    with pytest.raises(Killed):
+        deliver()
+    deliver()
+    times = Counter(Counter(to for [to], _ in smtp.received).values())
+    assert (times.total(), times[2]) == (poll.voters.count(), 1 if is_far else LARGEST_BATCH)
+    assert statuses(poll.mails) == {"sent": times.total()}
+    assert all(identify(poll, code_in(mail)) for _, mail in smtp.received)
+
+
+def test_a_mail_that_kills_every_worker_fails_alone(smtp, election, monkeypatch):
+    poll, write = election(4), Letters.write
+
+    def write_or_die(letters, purpose, voter, code):
+        if voter.email == address(1):
+            raise Killed
+        return write(letters, purpose, voter, code)
+
+    monkeypatch.setattr(Letters, "write", write_or_die)
+    for _ in range(len(RETRY_DELAYS) + 2):
+        with suppress(Killed):
+            deliver()
+    assert statuses(poll.mails) == {"sent": 3, "failed": 1}
+
+
+def test_voters_who_are_changed_while_their_batch_is_written_get_no_link(smtp, election, monkeypatch):
+    poll, write = election(4), Letters.write
+
+    def write_and_change(letters, purpose, voter, code):
+        if voter.email == address(3):
+            revoke_voter(poll, None, 2)
+            correct_voter(poll, None, 3, {"email": "right@example.org"})
+        return write(letters, purpose, voter, code)
+
+    monkeypatch.setattr(Letters, "write", write_and_change)
+    deliver()
+    assert [to for [to], _ in smtp.received] == [address(0), address(3), "right@example.org"]
+    assert [voter.credentials.count() for voter in poll.voters.all()] == [1, 0, 1, 1]
+
+
+def test_organisations_take_turns_however_many_polls_they_have(smtp, election, monkeypatch):
+    polls = [election(3) for _ in range(3)]
+    Poll.objects.filter(pk=polls[2].pk).update(organisation=Organisation.objects.create(name="Other club"))
+    monkeypatch.setattr(outbox, "TURN", 1)
+    monkeypatch.setattr(voter_mail, "SWEEP_SECONDS", 0)
+    deliver(rounds=4)
+    assert [statuses(poll.mails)["sent"] for poll in polls] == [1, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("setting", "expected"),
+    [
+        ("", []),
+        ("14/second,50,000/day", [(14, 1), (50_000, 86_400)]),
+        (" 30 a minute; 100 an Hour ", [(30, 60), (100, 3_600)]),
+        ("300 per 5 minutes", [(300, 300)]),
+        *((wrong, None) for wrong in ("0/day", "10.000/day", "-5/day", "100/month", "14/second 500")),
+    ],
+)
+def test_a_limit_is_written_as_providers_state_it(settings, setting, expected):
+    settings.EMAIL_LIMIT = setting
+    assert (limits() and [(limit.mails, limit.period.total_seconds()) for limit in limits()]) == expected
+
+
+def test_a_roll_keeps_every_limit_and_leaves_room_for_a_password_mail(smtp, election, owner, settings):
+    poll, settings.EMAIL_LIMIT = election(12), "5/hour, 10/day"
+
+    def sent_after(**time):
+        Handover.objects.update(at=F("at") - timedelta(**time))
+        deliver()
+        return len(smtp.received)
+
+    assert [sent_after(minutes=minutes) for minutes in (0, 55, 5, 60, 60)] == [4, 4, 8, 9, 9]
+    assert mail_progress(poll)["waiting"]["code"] == "limit"
+    PasswordMail.objects.bulk_create([PasswordMail(user=owner), PasswordMail(user=owner)])
+    assert (sent_after(minutes=0), len(smtp.to(owner.email))) == (10, 1)
+    assert sent_after(days=1) == 14
+
+
+def test_a_killed_workers_mail_counts_against_the_limit(smtp, election, settings):
+    _poll, settings.EMAIL_LIMIT = election(3), "2/day"
+    with patch.object(outbox.Batch, "mark_accepted", side_effect=Killed), pytest.raises(Killed):
+        deliver()
+    deliver()
+    assert len(smtp.received) == 1
+
+
+def test_a_quota_met_on_several_connections_at_once_is_one_short_pause(smtp, election, settings):
+    poll, settings.EMAIL_CONNECTIONS, smtp.quota = election(12), 4, 5
+    deliver()
+    assert (statuses(poll.mails), smtp.offered, mail_server().pauses) == ({"sent": 5, "waiting": 7}, 9, 1)
+    smtp.quota = 12
+    deliver()
+    assert sorted(to for [to], _ in smtp.received) == sorted(map(address, range(12)))
+
+
+def test_a_server_that_allows_fewer_connections_gets_all_the_mail_on_those(smtp, election, settings, monkeypatch):
+    poll, settings.EMAIL_CONNECTIONS, open_one = election(12), 4, EmailBackend.open
+
+    allowed = iter([True, True])
+
+    def open_two(backend):
+        if not (backend.connection or next(allowed, False)):
+            raise smtplib.SMTPConnectError(421, "Too many connections")
+        return open_one(backend)
+
+    monkeypatch.setattr(EmailBackend, "open", open_two)
+    deliver()
+    assert (statuses(poll.mails), mail_server().pauses) == ({"sent": 12}, 0)

@@ -1,6 +1,8 @@
 """Admits whoever confirms an address. Asking never looks at the roll, so its answer cannot tell who is on it."""
 
+from collections.abc import Callable
 from datetime import timedelta
+from functools import cache, partial
 
 from django.conf import settings
 from django.core.mail import EmailMessage
@@ -69,18 +71,24 @@ def unconfirmed_addresses(poll: Poll) -> int:
 
 
 def mail_links() -> None:
-    take_turn(Application.objects.select_related("poll__box", "poll__organisation"), _write)
+    applications = Application.objects.select_related("poll__box", "poll__organisation")
+    take_turn(applications, partial(_write, cache(Letters)), _keep_links)
 
 
-def _write(application: Application) -> EmailMessage | None:
+def _write(letters_of: Callable[[Poll], Letters], application: Application) -> EmailMessage | None:
     poll, code = application.poll, new_code()
     # A mail that seemed to fail may have arrived, and been confirmed.
-    unconfirmed = Application.objects.filter(pk=application.pk, confirmed=False)
-    if not (poll.box.takes_ballots and unconfirmed.update(digest=digest_of(code))):
+    if application.confirmed or not poll.box.takes_ballots:
         return None
+    application.digest = digest_of(code)
     link = f"{settings.RANKWELL_URL}{reverse('confirm_address', args=[poll.pk])}?code={code}"
     with speaking(application.language):
-        return Letters(poll).write_confirmation(application.email, link)
+        return letters_of(poll).write_confirmation(application.email, link)
+
+
+def _keep_links(applications: list[Application]) -> list[Application]:
+    unconfirmed = Application.objects.filter(confirmed=False)
+    return [each for each in applications if unconfirmed.filter(pk=each.pk).update(digest=each.digest)]
 
 
 def _checked_address(typed: str) -> str:

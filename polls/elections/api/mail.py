@@ -35,7 +35,7 @@ class MailProgressSerializer(serializers.Serializer):
     mail_server = serializers.BooleanField(help_text="Whether one is set.")
     waiting = ErrorSerializer(
         allow_null=True,
-        help_text="Why mail waits: sending, retrying, no_worker, no_url, mail_server or no_mail_server.",
+        help_text="Why mail waits: sending, retrying, limit, no_worker, no_url, mail_server or no_mail_server.",
     )
     invitation = MailCountsSerializer()
     reminder = MailCountsSerializer()

@@ -1,45 +1,72 @@
-"""Puts voters' mail through the outbox, poll by poll."""
+"""Puts voters' mail through the outbox. Organisations take turns, and so do the polls of each."""
 
-import random
 import time
-from functools import partial
+from collections import defaultdict
+from functools import cached_property
 
 from django.core.mail import EmailMessage
+from django.db.models import Exists, OuterRef
 
-from polls.core.codes import issue_codes
+from polls.core.codes import keep_codes, new_code
 from polls.elections.mail.letters import Letters
 from polls.models import Poll, Visibility
 from polls.models.roll import Mail, Purpose, Voter
 from workqueue.outbox import due, take_turn
 
-SWEEP_SECONDS = 5
+# Then the lane's other sweeps run, which send the mail that somebody is waiting for.
+SWEEP_SECONDS = 1.0
+
+# When each organisation and each poll last had a turn in this worker.
+_served_at: dict[int | str, float] = defaultdict(float)
 
 
 def deliver_waiting() -> None:
     deadline = time.monotonic() + SWEEP_SECONDS
-    while time.monotonic() < deadline and (poll_ids := _polls_with_mail()):
-        for poll_id in poll_ids:
-            if poll := Poll.objects.select_related("box", "organisation").filter(pk=poll_id).first():
-                take_turn(poll.mails.all(), partial(_write, Letters(poll)))
+    with_mail = Exists(due(Mail.objects.all()).filter(poll=OuterRef("pk")))
+    polls = list(Poll.objects.filter(with_mail).only("organisation"))
+    while polls:
+        poll = min(polls, key=lambda each: (_served_at[each.organisation_id], _served_at[each.pk]))
+        mailing = Mailing(poll.pk)
+        if take_turn(poll.mails.select_related("voter"), mailing.write, mailing.keep_links, for_roll=True):
+            _served_at[poll.organisation_id] = _served_at[poll.pk] = time.monotonic()
+        else:
+            polls.remove(poll)
+        if time.monotonic() > deadline:
+            return
 
 
-def _polls_with_mail() -> list[str]:
-    """Shuffled, so that a poll whose mail is refused does not take every attempt between pauses."""
-    poll_ids = list(due(Mail.objects.all()).order_by().values_list("poll", flat=True).distinct())
-    return random.sample(poll_ids, len(poll_ids))
+class Mailing:
+    """One turn of a poll's mail."""
 
+    def __init__(self, poll_id: str) -> None:
+        self.poll_id = poll_id
+        self.codes: dict[Mail, str] = {}
 
-def _write(letters: Letters, mail: Mail) -> EmailMessage | None:
-    # Under the voter's lock, so that revoking them cannot miss the link that is made here.
-    voter = Voter.objects.select_for_update(no_key=True).filter(pk=mail.voter_id).first()
-    if voter is None or not _is_needed(mail, voter, letters):
-        return None
-    return letters.write(mail.purpose, voter, None if mail.purpose == Purpose.RESULT else issue_codes([voter])[0])
+    @cached_property
+    def letters(self) -> Letters:
+        """Read for each batch, as a close or a countback may queue mail while the turn lasts."""
+        return Letters(Poll.objects.select_related("box", "organisation").get(pk=self.poll_id))
 
+    def write(self, mail: Mail) -> EmailMessage | None:
+        if not self._is_needed(mail):
+            return None
+        if mail.purpose != Purpose.RESULT:
+            self.codes[mail] = new_code()
+        return self.letters.write(mail.purpose, mail.voter, self.codes.get(mail))
 
-def _is_needed(mail: Mail, voter: Voter, letters: Letters) -> bool:
-    if voter.revoked:
-        return False
-    if mail.purpose == Purpose.RESULT:
-        return letters.record is not None and letters.poll.results != Visibility.ORGANISERS
-    return letters.poll.box.takes_ballots and not (voter.voted and mail.purpose == Purpose.REMINDER)
+    def keep_links(self, mails: list[Mail]) -> list[Mail]:
+        # Under the voters' locks, so that revoking one cannot miss the link that is kept here.
+        voters = Voter.objects.filter(pk__in=[mail.voter_id for mail in mails], revoked=False).order_by()
+        addresses = dict(voters.select_for_update(no_key=True, skip_locked=True).values_list("pk", "email"))
+        going = [mail for mail in mails if addresses.get(mail.voter_id) == mail.voter.email]
+        linked = [mail for mail in going if mail in self.codes]
+        keep_codes([mail.voter for mail in linked], [self.codes[mail] for mail in linked])
+        self.__dict__.pop("letters", None)
+        return going
+
+    def _is_needed(self, mail: Mail) -> bool:
+        if mail.voter.revoked:
+            return False
+        if mail.purpose == Purpose.RESULT:
+            return self.letters.record is not None and self.letters.poll.results != Visibility.ORGANISERS
+        return self.letters.poll.box.takes_ballots and not (mail.voter.voted and mail.purpose == Purpose.REMINDER)

@@ -51,11 +51,8 @@ class Letters:
             return self._write(purpose, voter, code)
 
     def _write(self, purpose: str, voter: Voter, code: str | None) -> EmailMessage:
-        # Read for each mail, as a countback may queue it again while this turn lasts.
-        if purpose == Purpose.RESULT and (countbacks := self._countbacks()):
-            text = render_to_string(
-                "elections/mail/countback.txt", self.context | {"voter": voter, "countbacks": countbacks}
-            )
+        if purpose == Purpose.RESULT and self.context["countbacks"]:
+            text = render_to_string("elections/mail/countback.txt", self.context | {"voter": voter})
             return self.brand.letter(voter.email, tidy(_("Countback: %s") % self.context["title"]), text)
         replaces = self.record and self.record.summary["supersedes"]
         subjects: dict[str, str] = {
@@ -83,6 +80,7 @@ class Letters:
             "record_url": settings.RANKWELL_URL + reverse("record", args=[poll.pk]),
             "record": self.record,
             "report": result and Report(result, currency=poll.currency),
+            "countbacks": self._countbacks() if self.record else [],
         }
 
     def _countbacks(self) -> list[tuple[Record, Account, str]]:

@@ -1,5 +1,8 @@
 """How far a poll's mail has got, and why any of it waits."""
 
+from datetime import timedelta
+
+from django.conf import settings
 from django.db.models import Count, Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -7,8 +10,11 @@ from django.utils.translation import gettext as _
 from polls.models import Poll
 from polls.models.roll import Purpose, Status
 from tallying.engine.document import Json
+from workqueue.allowance import room
 from workqueue.backoff import has_worker, mail_server, why_held
 from workqueue.smtp import has_mail_server
+
+NOTICEABLE = timedelta(seconds=1)  # as a wait for the provider's limit
 
 
 def mail_progress(poll: Poll) -> Json:
@@ -26,6 +32,9 @@ def _why_waiting(poll: Poll) -> Json:
     server = mail_server()
     if held := why_held(server):
         return _reason(server.obstacle, held)
+    if room(for_roll=True).wait > NOTICEABLE:
+        message = _("The mail provider takes only so much mail (%s). The rest goes out by itself as that allows.")
+        return _reason("limit", message % settings.EMAIL_LIMIT)
     is_due = Q(status=Status.WAITING) & ~Q(lease="", leased_until__gt=timezone.now())
     if not (poll.mails.filter(is_due).exists() or poll.applications.filter(is_due).exists()):
         return _reason("retrying", _("The mail server has put off some addresses. They are tried again later."))
