@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("workqueue", "0001_initial"),
+        ("workqueue", "0002_chores"),
     ]
 
     operations = [
