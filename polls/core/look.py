@@ -9,7 +9,6 @@ from django.conf import settings
 from django.core.files import File
 from django.core.mail import EmailMessage
 from django.db import transaction
-from django.db.models import Subquery
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -22,11 +21,17 @@ from polls.core.palette import light_palette
 from polls.core.pictures import convert_picture
 from polls.models.look import Look
 from polls.models.poll import new_id
+from tallying.box.rows import run
 from workqueue.smtp import letter
 
 LOGO_SIZE = (480, 160)  # small, as every mail carries it
 LOGO_IN_MAIL = "logo@rankwell"
 COLOUR = re.compile(r"#?([0-9a-f]{3}|[0-9a-f]{6})")
+# By hand, as every voter's page asks.
+_BRAND = """
+    SELECT name, colour, logo_key FROM accounts_organisation
+    LEFT JOIN polls_look ON organisation_id = id WHERE id = %s
+"""
 
 
 @dataclass(frozen=True)
@@ -72,10 +77,7 @@ class Brand:
 
 
 def brand_of(organisation_id: int) -> Brand:
-    look = Look.objects.filter(pk=organisation_id)
-    name, colour, logo_key = Organisation.objects.values_list(
-        "name", Subquery(look.values("colour")), Subquery(look.values("logo_key"))
-    ).get(pk=organisation_id)
+    ((name, colour, logo_key),) = run(_BRAND, organisation_id)
     # A new organisation is named after its owner's address, which is not for everyone who has a link.
     return Brand("" if re.search(r"\S@\S+\.\S", name) else name, colour or "", logo_key or "")
 

@@ -18,7 +18,7 @@ from polls.core.kinds import words_for
 from polls.crowd import publishing
 from polls.crowd.job import criterion_named, estimate_of, job_of, publication_of
 from polls.models import Poll
-from polls.web.pages.base import version_of
+from polls.web.pages.base import fields_of, is_personal, public_page, version_of
 from tallying.engine.document import Json
 from tallying.models import State
 from tallying.recount.results import document_version
@@ -71,10 +71,16 @@ def published_leaderboard(request: HttpRequest, publication_id: str) -> HttpResp
     """The template is not given the poll, so that nothing on the page can lead to it."""
     publication = publishing.publication_at(publication_id)
     poll = publication.job.poll
-    context = {"title": poll.title, "remark": _remark(poll), "published_at": publication.published_at}
-    context |= {"publication_id": publication.pk, "time_zone": poll.time_zone}
-    context |= _board(request, poll, publication.leaderboard)
-    return render(request, "crowd/leaderboard/published.html", context)
+
+    def page(reader: HttpRequest) -> HttpResponse:
+        context = {"title": poll.title, "remark": _remark(poll), "published_at": publication.published_at}
+        context |= {"publication_id": publication.pk, "time_zone": poll.time_zone}
+        context |= _board(reader, poll, publication.leaderboard)
+        return render(reader, "crowd/leaderboard/published.html", context)
+
+    if is_personal(request, {"criterion", "category", "length", "elo"}):
+        return page(request)
+    return public_page(request, page, publication.published_at, fields_of(poll))
 
 
 def _board(request: HttpRequest, poll: Poll, leaderboards: Json) -> Json:

@@ -11,6 +11,7 @@ from polls.core.answers import AnswerReader
 from polls.core.districts import districts_of, is_asked
 from polls.core.layout import is_motion
 from polls.models import Poll
+from polls.models.lookup import questions_with_options
 from polls.web.widgets import Sheet
 from polls.web.widgets.sheet import DISTRICT_FIELD, abstain_field
 from tallying.engine import Ballot
@@ -30,7 +31,7 @@ class Paper:
         `district` is the voter's on the roll. Without one they choose, in a poll that has questions by district.
         """
         shuffler = Random(f"{poll.pk}\n{seed}".encode())
-        self.questions = list(poll.questions.prefetch_related("options"))
+        self.questions = questions_with_options(poll)
         self.districts = districts_of(self.questions)
         self.may_choose_district = bool(self.districts) and not district
         chosen = data.get(DISTRICT_FIELD, "")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from polls.core.districts import districts_of, is_asked
 from polls.models import Option, Poll, Question
+from polls.models.lookup import questions_with_options
 from polls.web.widgets.sheet import (
     DISTRICT_FIELD,
     NO_OPINION_SUFFIX,
@@ -39,7 +40,7 @@ class GivenAnswer:
 class Submitted:
     def __init__(self, poll: Poll, packed: bytes) -> None:
         marks, self.answers = marks_in(packed), []
-        questions = list(poll.questions.prefetch_related("options"))
+        questions = questions_with_options(poll)
         # A stored ballot does not say whose district it is of, except by its answers.
         answered = [question for question in questions if question.district and marks.get(question.position)]
         self.district = next(

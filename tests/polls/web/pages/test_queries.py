@@ -2,10 +2,12 @@
 
 import pytest
 from django.db import connection
+from django.forms import model_to_dict
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from polls.core.voting import cast_ballot
+from polls.models.lookup import questions_with_options
 from tests.fixtures.people import count_everything
 from tests.polls.web.pages.test_results import version_of
 
@@ -38,6 +40,19 @@ def test_each_page_takes_the_same_queries_at_any_size(sized_poll, owner, client)
 
     client.force_login(owner)
     assert costs(sized_poll(1)) == costs(sized_poll(4))
+
+
+def test_questions_read_by_hand_are_those_that_the_orm_reads(sized_poll, django_assert_num_queries):
+    def described(questions):
+        rows = [row for question in questions for row in (question, *question.options.all())]
+        return repr([model_to_dict(row) for row in rows])
+
+    poll, _other = sized_poll(2), sized_poll(1)
+    with django_assert_num_queries(2):
+        questions = questions_with_options(poll)
+        by_hand = described(questions)
+        assert questions[1].options.all()[0].question.poll is poll
+    assert by_hand == described(poll.questions.prefetch_related("options"))
 
 
 @pytest.mark.parametrize(
