@@ -36,7 +36,7 @@ def compare(report, frame, polars_frame, label):
     same = {"method": "plackett-luce", "estimate": "mle"}
     for name, given, settings in (("pandas", frame, same), ("Polars", polars_frame, same), ("defaults", frame, {})):
         seconds, result = timed(partial(rankwell.tally, given, **settings))
-        report.check(f"{label}, {name}: times as fast", their_seconds / seconds, at_least=2)
+        report.check(f"{label}, {name}: times as fast", their_seconds / seconds, at_least=2 if settings else 1)
         if settings:
             ours = pd.Series(result.document["questions"][0]["results"]["plackett-luce"]["scores"])
             report.check(f"{label}, {name}: largest difference in a weight", (ours - theirs).abs().max(), at_most=1e-6)

@@ -25,6 +25,8 @@ def columns_of_values(ballots: Any) -> dict[str, list[Any]]:
 
 def plain_cell(value: Any) -> Any:
     """A sequence is a ranking, and a set is a tie, as it has no order."""
+    if type(value) is list and set(map(type, value)) == {str} and all(map(str.strip, value)):
+        return value  # as nearly every ranking is
     if isinstance(value, np.float32 | np.float16):
         return float(str(value))  # widened, 4.1 would be 4.0999999
     if isinstance(value, np.ndarray | np.generic):
@@ -38,6 +40,8 @@ def _tier(tier: Any) -> list[Any]:
     """Without the gaps that pad a short ranking."""
     if isinstance(tier, str):
         return [tier] if tier.strip() else []
+    if type(tier) is int:
+        return [tier]
     if isinstance(tier, Set):
         tier = sorted(tier, key=str)
     options = list(map(plain_cell, tier if isinstance(tier, list | tuple | np.ndarray) else [tier]))

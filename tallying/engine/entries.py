@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from tallying.engine.errors import CountError
 
 UNRANKED = -1
+FEW_ROWS = 500
 
 
 def index_rankings(rankings: Iterable[Sequence[Any]], options: Sequence[str] | None) -> tuple[list[str], Any, Any, Any]:
@@ -76,10 +77,38 @@ def sort_into_tiers(
     follows = (marks[1:] > marks[:-1]) | ((marks[1:] == marks[:-1]) & (items[1:] > items[:-1]))
     order: NDArray[np.intp] | slice = slice(None)
     if not (follows | opens[1:]).all():
-        order = np.lexsort((items, marks, np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)))
+        order = _sorting(starts, lengths, items, marks)
     marks = marks[order]
     steps = np.zeros(len(items), np.int32)
     np.cumsum(marks[1:] != marks[:-1], out=steps[1:])
     steps -= np.repeat(steps[opens], lengths[lengths > 0])
     steps[np.isnan(marks)] = UNRANKED
     return order, steps.astype(np.int16)
+
+
+def _sorting(
+    starts: NDArray[np.int64], lengths: NDArray[np.int64], items: NDArray[Any], marks: NDArray[Any]
+) -> NDArray[np.intp]:
+    if width := common_length(lengths):  # three times as fast as sorting across all entries
+        return (np.lexsort((items.reshape(-1, width), marks.reshape(-1, width))) + starts[:-1, None]).ravel()
+    return np.lexsort((items, marks, np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)))
+
+
+def byte_order(parts: Sequence[NDArray[np.uint8]]) -> NDArray[np.intp]:
+    """For rows of bytes, given as parts side by side: each one's place among the different rows, in byte order."""
+    if len(parts[0]) <= FEW_ROWS:
+        rows = np.hstack(parts)
+        return np.unique(rows.view(f"V{rows.shape[1]}").ravel(), return_inverse=True)[1]
+    # Integers sort far quicker than bytes, so each column that varies becomes a digit of one.
+    keys, limit = np.zeros(len(parts[0]), np.int64), 1
+    for column in chain.from_iterable(part.T.copy() for part in parts if (part != part[0]).any()):
+        low, high = int(column.min()), int(column.max())
+        if low == high:
+            continue
+        if limit * (high - low + 1) > np.iinfo(np.int64).max:
+            different, keys = np.unique(keys, return_inverse=True)
+            limit = len(different)
+        keys *= high - low + 1
+        keys += column - low
+        limit *= high - low + 1
+    return np.unique(keys, return_inverse=True)[1]

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tallying.engine.ballot import VALUED_SHAPES, Ballot, Shape, Unranked
-from tallying.engine.entries import UNRANKED, common_length, index_rankings, places_listed, sort_into_tiers
+from tallying.engine.entries import UNRANKED, byte_order, common_length, index_rankings, places_listed, sort_into_tiers
 from tallying.engine.errors import CountError
 
 UNSEEN = -2
@@ -340,11 +340,11 @@ class Profile:
             by_entry = [self.items, self.tiers] + ([] if self.values is None else [self.values])
             columns = [column[in_rows].reshape(len(rows), width) for column in by_entry]
             columns += [self.subset[rows, None], self.weights[rows, None]]
-            raw = np.hstack([np.ascontiguousarray(column).view(np.uint8) for column in columns])
-            _, first, group = np.unique(raw.view(f"V{raw.shape[1]}").ravel(), True, True)
-            total = np.zeros(len(first), np.int64)
+            group = byte_order([np.ascontiguousarray(column).view(np.uint8) for column in columns])
+            one_of, total = np.zeros((2, group.max() + 1), np.int64)
+            one_of[group] = rows
             np.add.at(total, group, self.counts[rows])
-            firsts.append(rows[first])
+            firsts.append(one_of)
             totals.append(total)
         unknown: Any = dict.fromkeys(("positions", "voters", "prompts", "categories", "characters"))
         return replace(self.take(np.concatenate(firsts), np.concatenate(totals)), **unknown)

@@ -8,8 +8,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-import clevercsv
-
 from tallying.engine.settings import Setting
 from tallying.formats.errors import FileError
 from tallying.formats.limits import MAX_COLUMNS
@@ -24,6 +22,7 @@ SAMPLE_LINES = 40
 SAMPLE_WIDTH = 300
 # A spreadsheet runs a cell that starts with one of these signs, unless an apostrophe comes first.
 FORMULA = re.compile(r"\s*'*[=+\-@]|[\t\r]")
+PROTECTED = re.compile(r"'(?:\s*+[=+\-@]|[\t\r])")  # found in each cell that has such an apostrophe
 # If a quote is never closed, this last line ends up inside that cell and not in a row of its own.
 END = "\ufffe"
 
@@ -33,6 +32,7 @@ class Row(NamedTuple):
     cells: list[str]
 
 
+Record = tuple[int, list[str]]  # the line on which a row starts, and its cells as they stand
 Trim = Callable[[str], str]
 
 
@@ -44,6 +44,8 @@ def unless_laid_out(cell: str) -> str:
 def find_separator(source: Source) -> str:
     if named := source.setting(SEPARATOR):
         return SEPARATORS[named]
+    import clevercsv  # it takes a quarter of the time that `tally` needs for a small file
+
     dialect = clevercsv.Detector().detect(_sample(source.head), delimiters=list(",;\t|"))
     if dialect is None:
         raise FileError("unclear-separator", case=source.remedy)
@@ -63,24 +65,40 @@ def _sample(text: str) -> str:
 
 def delimited_rows(source: Source, separator: str, *, protected: bool = True, trim: Trim = str.strip) -> Iterator[Row]:
     """The rows that are not empty, with cells trimmed. `protected` takes off the apostrophe that disarms a formula."""
-    padded = trim is str.strip or _is_padded(source, separator)
-    reader = csv.reader(chain(source.raw_lines(), [END]), delimiter=separator, skipinitialspace=padded)
-    line, protected = 1, protected and b"'" in source.utf8
+    records = delimited_records(source, separator, padded=trim is str.strip or _is_padded(source, separator))
+    return tidied(records, source, protected=protected, trim=trim)
+
+
+def delimited_records(source: Source, separator: str, *, padded: bool = True) -> Iterator[Record]:
+    reader, line = csv.reader(chain(source.raw_lines(), [END]), delimiter=separator, skipinitialspace=padded), 1
     try:
         for cells in reader:
-            if cells and cells[-1].endswith(END):
-                if cells != [END]:
-                    raise FileError("open-quote", line)
-                continue
             if len(cells) > MAX_COLUMNS:
                 raise FileError("too-many-columns", line, limit=MAX_COLUMNS)
-            if any(cells := list(map(trim, cells))):
-                yield Row(line, [_unprotect(cell, trim) for cell in cells] if protected else cells)
-            elif cells:
-                source.skip("empty-rows", line=line)
+            yield line, cells
             line = reader.line_num + 1
     except csv.Error:
         raise FileError("cell-too-long", line, limit=csv.field_size_limit()) from None
+
+
+def tidied(
+    records: Iterable[Record], source: Source, *, protected: bool = True, trim: Trim = str.strip
+) -> Iterator[Row]:
+    for line, cells in records:
+        if cells and cells[-1].endswith(END):
+            if cells != [END]:
+                raise FileError("open-quote", line)
+            continue
+        if any(cells := list(map(trim, cells))):
+            disarmed = protected and "'" in "".join(cells)
+            yield Row(line, [_unprotect(cell, trim) for cell in cells] if disarmed else cells)
+        elif cells:
+            source.skip("empty-rows", line=line)
+
+
+def needs_only_trimming(text: str) -> bool:
+    """Whether `tidied` would do no more to rows that are not empty, given the text of all their cells."""
+    return END not in text and not PROTECTED.search(text)
 
 
 def _is_padded(source: Source, separator: str) -> bool:

@@ -4,6 +4,7 @@ import re
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -118,8 +119,8 @@ class Pile:
         if not count:
             self.source.skip("zero-count-rows")
             return
-        self.items.extend(items)
-        self.marks.extend(marks)
+        self.items.fromlist(list(items))
+        self.marks.extend(_as_array(marks) if isinstance(marks, range) else marks)
         self.lengths.append(len(items))
         self.counts.append(count)
         self.weights.append(weight)
@@ -144,6 +145,12 @@ class Pile:
             unranked=self.source.setting(UNRANKED, self.stated.get("unranked")),
             shape=self.shape,
         )
+
+
+@lru_cache(maxsize=128)
+def _as_array(places: range) -> "array[float]":
+    """An array takes in another in one step, and anything else number by number."""
+    return array("d", places)
 
 
 def stated_question(

@@ -99,7 +99,7 @@ class Source:
             text = None
         if text is None or "\0" in text:
             raise FileError("not-text", case="named" if named else self.remedy, encoding=named)
-        if max(text.count("\n"), text.count("\r")) > MAX_ROWS:
+        if len(text) > MAX_ROWS and any(end in text and text.count(end) > MAX_ROWS for end in "\n\r"):
             raise FileError("too-many-lines", limit=MAX_ROWS)
         return _unfenced(text.strip("\ufeff\x1a")).encode(errors="replace")
 
@@ -108,6 +108,9 @@ class Source:
         return io.TextIOWrapper(io.BytesIO(self.utf8), encoding="utf-8")
 
     def raw_lines(self) -> Iterator[str]:
+        return self._stream() if len(self.utf8) <= MAX_LINE_LENGTH else self._short_lines()
+
+    def _short_lines(self) -> Iterator[str]:
         for number, text in enumerate(self._stream(), 1):
             if len(text) > MAX_LINE_LENGTH:
                 raise FileError("line-too-long", number, limit=MAX_LINE_LENGTH)

@@ -67,7 +67,7 @@ class EqualVariances(Likelihood):
 
     def refined(self) -> Self:
         finer = self.on(self.observed)
-        finer.fineness = FINE
+        finer.fineness, finer._chains = FINE, self._chains
         return finer
 
     def sds(self, points: Floats) -> Floats:

@@ -12,6 +12,8 @@ from scipy.sparse.linalg import spsolve
 from tallying.engine.arrays import Floats
 
 MAX_DENSE_STATES = 1_001
+BLOCK_STATES = 64
+LONG_SUM = 200  # from here, `logaddexp` is the slower way
 MAX_SWEEPS = 1_000
 TINY, LOG_ZERO = 1e-300, -1e9
 TOLERANCE, DAMPING, LEAST_REMOVED = 1e-13, 0.8, 0.01
@@ -29,16 +31,32 @@ def log_stationary(rates: sparse.csr_array | Floats) -> Floats:
 def _remove_in_turn(rates: Floats) -> Floats:
     size = len(rates)
     for state in range(size - 1):
-        before, after = slice(state), slice(state + 1, None)
+        first = state - state % BLOCK_STATES
+        if first and state == first:
+            _catch_up(rates, first)
+        before, after = slice(first, state), slice(state + 1, None)
         leaving = rates[state, after] + rates[state, before] @ rates[before, after]
         rates[after, state] += rates[after, before] @ rates[before, state]
         rates[state, state] = max(leaving.sum(), TINY)
         rates[state, after] = leaving / rates[state, state]
-    logs, log_rates = np.zeros(size), _log(rates)
+    logs, log_rates = np.zeros(size), _log(rates.T.copy())
     for state in reversed(range(size - 1)):
-        arriving = logs[state + 1 :] + log_rates[state + 1 :, state]
-        logs[state] = np.logaddexp.reduce(arriving, initial=LOG_ZERO) - log_rates[state, state]
+        logs[state] = _log_sum(logs[state + 1 :] + log_rates[state, state + 1 :]) - log_rates[state, state]
     return logs
+
+
+def _catch_up(rates: Floats, first: int) -> None:
+    """Gives the next block of states its moves through all the earlier blocks, in two matrix products."""
+    removed, block, beyond = slice(first), slice(first, first + BLOCK_STATES), slice(first + BLOCK_STATES, None)
+    rates[block, first:] += rates[block, removed] @ rates[removed, first:]
+    rates[beyond, block] += rates[beyond, removed] @ rates[removed, block]
+
+
+def _log_sum(logs: Floats) -> float:
+    if len(logs) < LONG_SUM:
+        return float(np.logaddexp.reduce(logs, initial=LOG_ZERO))
+    top = logs.max(initial=LOG_ZERO)
+    return float(top + np.log(max(np.exp(logs - top).sum(), 1)))
 
 
 def _solve_sparse(rates: sparse.csr_array, most_moves: int) -> Floats:

@@ -79,10 +79,14 @@ def _add_ballot(line: str, tokens: dict[str, int], pile: Pile) -> None:
     count, colon, text = line.partition(":")
     if not colon:
         raise FileError("abif-ballot", text=line)
+    words = text.strip().split(">")
+    if pile.shape == "ranking" and tokens.keys() >= {*words} and "".join(words).isalnum() and all(words):
+        pile.add([tokens[word] for word in words], range(len(words)), read_count(count))
+        return
     choices = list(_choices(text.strip()))
     items = []
     for name in (_bare(choice[1]) for choice in choices):
-        declared = tokens.get(name, tokens.get(fold(name)))
+        declared = tokens[name] if name in tokens else tokens.get(fold(name))
         if declared is None and tokens and not pile.options.knows(name):
             pile.source.tell("undeclared-option", name=name, line=pile.source.line)
         items.append(pile.options[name] if declared is None else declared)

@@ -54,21 +54,27 @@ def read(source: Source) -> Election:
 def _uncommented(pile: Pile, commented: dict[int, str]) -> Iterator[str]:
     """Gathers the names that comments give, such as `# ALTERNATIVE NAME 1: Ann` or `# "Ann"`."""
     for line in pile.source.lines():
-        if match := STATEMENT.fullmatch(line):
+        if line[0] != "#":
+            yield line
+        elif match := STATEMENT.fullmatch(line):
             pile.stated["unranked"] = match[1]
         elif match := COMMENTED_NAME.fullmatch(line):
             commented[int(match[1])] = match[2].strip('"')
-        elif line[0] == "#" and (match := re.fullmatch(NAME, line[1:].strip())):
+        elif match := re.fullmatch(NAME, line[1:].strip()):
             commented[len(commented) + 1] = match[1] or match[2] or ""
-        elif line[0] != "#":
-            yield line
 
 
 def _read_ballots(lines: Iterator[str], size: int, pile: Pile) -> set[int]:
     """Reads up to the lone 0, and returns who withdrew."""
     withdrawn: set[int] = set()
     nicknames: dict[str, str] = {}
+    numbers = {str(item + 1): item for item in range(size)}
     for line in lines:
+        count, *listed = line.split()
+        if listed and listed.pop() == "0" and count.isdecimal() and numbers.keys() >= {*listed} and not nicknames:
+            # Nearly every line is so plain.
+            pile.add([numbers[word] for word in listed], range(len(listed)), read_count(count))
+            continue
         if option := OPTION.fullmatch(line):
             withdrawn.update(_read_option(option[1].lower(), option[2].split(), size, nicknames, pile))
             continue

@@ -8,7 +8,7 @@ from tallying.formats.delimited import SEPARATOR, SEPARATORS, delimited_rows, fi
 from tallying.formats.errors import FileError
 from tallying.formats.layouts.export import ballot_rows
 from tallying.formats.layouts.header import looks_like_table
-from tallying.formats.layouts.loading import table_of_rows, without_rules
+from tallying.formats.layouts.loading_rows import table_of_text, without_rules
 from tallying.formats.layouts.reading import SETTINGS, read_table
 from tallying.formats.layouts.table import SAMPLE_ROWS
 from tallying.formats.registry import EVERYTHING, Format
@@ -29,7 +29,7 @@ def recognises(source: Source) -> bool:
 def read(source: Source) -> Election:
     separator = find_separator(source)
     source.tell("separator", case=next(name for name, sign in SEPARATORS.items() if sign == separator))
-    return read_table(table_of_rows(delimited_rows(source, separator), source, separator))
+    return read_table(table_of_text(source, separator))
 
 
 def write(election: Election) -> Iterator[bytes]:

@@ -1,9 +1,9 @@
 """PrefLib's ordinal formats, with the current header or the one used until 2022."""
 
 import re
-from array import array
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from dataclasses import replace
+from itertools import chain, repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,12 +16,13 @@ from tallying.formats.numerals import read_count
 from tallying.formats.pile import UNRANKED, Pile, has_ties, named_tiers, stated_question
 from tallying.formats.registry import Format
 from tallying.formats.source import Source
-from tallying.formats.streaming import ballots_of, commonest_first, encoded
+from tallying.formats.streaming import BATCH, ballots_of, commonest_first, encoded
 
 ORDINAL_TYPES = ("toi", "soi", "toc", "soc")
 ALTERNATIVE = re.compile(r"alternative name (\d{1,9})")
 TOKEN = re.compile(r"(\{?)\s*(\d+)\s*(\}?)")
 OPENS, CLOSES = 1, 2
+SHORT_COUNT = 9  # digits
 
 
 class Tokens(dict[str, int]):
@@ -36,6 +37,18 @@ class Tokens(dict[str, int]):
             raise FileError("preflib-alternative", text=token.strip())
         return self.setdefault(token, 4 * self.numbers[match[2]] + OPENS * bool(match[1]) + CLOSES * bool(match[3]))
 
+    def read(self, orders: Sequence[str], lines: Sequence[int | None]) -> tuple[NDArray[np.int16], NDArray[np.intc]]:
+        """The codes of these orders, end to end, and how many each has. Splitting them all at once is twice as fast."""
+        orders = [order.removesuffix("{}").rstrip(", ") if order.strip(", {}") else "" for order in orders]
+        listed = ",".join(filter(None, orders)).split(",") if any(orders) else []
+        lengths = np.fromiter(map(str.count, orders, repeat(",")), np.intc) + np.fromiter(map(bool, orders), bool)
+        try:
+            return np.fromiter(map(self.__getitem__, listed), np.int16, len(listed)), lengths
+        except FileError as error:
+            unknown = next(place for place, token in enumerate(listed) if token not in self)
+            error.line = lines[lengths.cumsum().searchsorted(unknown, "right")]
+            raise
+
 
 def recognises(source: Source) -> bool:
     current = re.search(r"^#\s*(ALTERNATIVE NAME \d+|NUMBER ALTERNATIVES)\s*:", source.head, re.M | re.I)
@@ -47,40 +60,49 @@ def read(source: Source) -> Election:
     first = next(lines, "")
     if old := first.isdecimal():
         _read_old_header(read_count(first), lines, pile, tokens.numbers)
-    codes, lengths, counts, places = array("h"), array("i"), array("q"), []
+    orders, counts, places, sign = [], [], [], "," if old else ":"
     for line in lines if old else chain([first] if first else [], lines):
-        if line[0] == "#":
+        count, colon, order = line.partition(sign)
+        if colon and len(count) <= SHORT_COUNT and count.isdecimal() and tokens.numbers:  # nearly every line
+            counts.append(int(count))
+        elif line[0] == "#":
             _read_header_line(line, pile, tokens.numbers)
             continue
-        count, colon, order = line.partition("," if old else ":")
-        if not tokens.numbers or not (colon or old):
+        elif not tokens.numbers or not (colon or old):
             raise FileError("preflib-line", text=line)
-        listed = order.removesuffix("{}").rstrip(", ").split(",") if order.strip(", {}") else ()
-        codes.extend(map(tokens.__getitem__, listed))
-        lengths.append(len(listed))
-        counts.append(read_count(count))
+        else:
+            counts.append(read_count(count))
+        orders.append(order)
         places.append(source.line)
+    runs = (slice(start, start + BATCH) for start in range(0, len(orders) or 1, BATCH))
+    codes, lengths = map(np.concatenate, zip(*(tokens.read(orders[run], places[run]) for run in runs), strict=True))
     _check_totals(pile, sum(counts))
-    profile = _profile(np.array(codes), np.array(lengths), places, pile)
-    cast = np.flatnonzero(counts)
-    return Election([stated_question(profile.take(cast, np.array(counts)[cast]), pile.stated)])
+    profile, ballots = _profile(codes, lengths, places, pile), np.array(counts, np.int64)
+    cast = np.flatnonzero(ballots)
+    profile = replace(profile, counts=ballots) if ballots.all() else profile.take(cast, ballots[cast])
+    return Election([stated_question(profile, pile.stated)])
 
 
 def _profile(codes: NDArray[np.int16], lengths: NDArray[np.intc], lines: Sequence[int | None], pile: Pile) -> Profile:
     if len(codes) > MAX_CELLS:
         raise FileError("too-many-choices", limit=MAX_CELLS)
     names, items, rows = pile.options.names, codes >> 2, np.repeat(np.arange(len(lengths)), lengths)
+    tiers = _tiers(codes, rows, lines) if (codes & (OPENS | CLOSES)).any() else None
+    entries = np.sort(rows * len(names) + items)
+    if len(twice := entries[1:][np.diff(entries) == 0]):
+        raise FileError("option-twice", lines[twice[0] // len(names)], name=names[twice[0] % len(names)])
+    unranked = pile.source.setting(UNRANKED, pile.stated.get("unranked"))
+    return Profile.from_entries(names, lengths, items, tiers, unranked=unranked)
+
+
+def _tiers(codes: NDArray[np.int16], rows: NDArray[np.intp], lines: Sequence[int | None]) -> NDArray[np.int32]:
     opens, closes = (codes & OPENS).astype(bool), (codes & CLOSES).astype(bool)
     still_open = np.cumsum(opens.astype(np.int8) - closes, dtype=np.int32)
     inside = still_open + closes - opens
     ends_line = np.diff(rows, append=-1) != 0
     if len(unpaired := rows[(still_open < 0) | (opens & (inside > 0)) | (ends_line & (still_open > 0))]):
         raise FileError("preflib-braces", lines[unpaired[0]])
-    entries = np.sort(rows * len(names) + items)
-    if len(twice := entries[1:][np.diff(entries) == 0]):
-        raise FileError("option-twice", lines[twice[0] // len(names)], name=names[twice[0] % len(names)])
-    unranked = pile.source.setting(UNRANKED, pile.stated.get("unranked"))
-    return Profile.from_entries(names, lengths, items, np.cumsum(inside == 0, dtype=np.int32), unranked=unranked)
+    return np.cumsum(inside == 0, dtype=np.int32)
 
 
 def _read_header_line(line: str, pile: Pile, numbers: dict[str, int]) -> None:

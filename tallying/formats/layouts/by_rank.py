@@ -119,10 +119,11 @@ def _report_marks(grid: NDArray[np.int16], options: Options, table: Table) -> No
 
 
 def _repeats(grid: NDArray[np.int16]) -> NDArray[np.bool_]:
-    order = np.argsort(grid, axis=1, kind="stable")
-    ordered = np.take_along_axis(grid, order, axis=1)
-    repeats = np.zeros(grid.shape, bool)
-    np.put_along_axis(repeats, order[:, 1:], ordered[:, 1:] == ordered[:, :-1], axis=1)
+    """Choices that an earlier rank has. Few ballots have any, and sorting finds those quicker than it finds where."""
+    ordered, repeats = np.sort(grid, axis=1), np.zeros(grid.shape, bool)
+    rows = np.flatnonzero(((ordered[:, 1:] == ordered[:, :-1]) & (ordered[:, 1:] >= 0)).any(axis=1))
+    order = np.argsort(grid[rows], axis=1, kind="stable")
+    repeats[rows[:, None], order[:, 1:]] = ordered[rows, 1:] == ordered[rows, :-1]
     return repeats
 
 

@@ -75,7 +75,7 @@ def _ballots(table: Table, groups: Groups, voter: Column | None) -> NDArray[np.i
     for column in table.all_of("voter", "worker", "prompt"):
         names, codes = spellings_of(column)
         distinct, ballots = np.unique(ballots * len(names) + codes, return_inverse=True)
-    return in_order_of_appearance(ballots, len(distinct))[1].astype(np.int64)
+    return in_order_of_appearance(ballots, len(distinct)).places.astype(np.int64)
 
 
 def _repeats(

@@ -26,7 +26,7 @@ class Answers:
     rows: NDArray[np.intp]  # the table's row for each ballot
     lengths: NDArray[np.integer]
     items: NDArray[np.integer]
-    marks: NDArray[Any]
+    marks: NDArray[Any] | None  # None if each ballot ranks its items strictly, as listed
     positions: NDArray[np.integer] | None = None  # for entries that are already in order of merit
     characters: NDArray[np.float64] | None = None  # by entry: the length of the option's answer
     unplaced: NDArray[np.bool_] | None = None  # by ballot: whether the order shown is unknown
@@ -130,7 +130,7 @@ class Groups:
             ballots = ballots[table.counts[answers.rows[ballots]] > 0]
             part = answers if len(ballots) == len(answers.rows) else _part(answers, starts, ballots)
             profile = self._profile(
-                [names[item] for item in listed], replace(part, items=index[part.items]), shape, shown
+                [names[item] for item in listed], replace(part, items=index.take(part.items)), shape, shown
             )
             yield stated_question(self.with_prompts(profile, part.rows), self.stated(title))
 
@@ -155,6 +155,8 @@ class Groups:
             return profile.without_places(answers.unplaced)
         if answers.positions is None or profile.positions is None:
             return profile
+        if answers.marks is None:
+            return replace(profile, positions=answers.positions.astype(np.int16))
         listed_at = profile.positions + np.repeat(profile.starts[:-1], profile.lengths)
         return replace(profile, positions=answers.positions[listed_at].astype(np.int16))
 
@@ -169,5 +171,5 @@ def _part(answers: Answers, starts: NDArray[np.int64], ballots: NDArray[np.intp]
     positions = None if answers.positions is None else answers.positions[entries]
     characters = None if answers.characters is None else answers.characters[entries]
     unplaced = None if answers.unplaced is None else answers.unplaced[ballots]
-    items, marks = answers.items[entries], answers.marks[entries]
-    return Answers(answers.rows[ballots], lengths, items, marks, positions, characters, unplaced)
+    marks = None if answers.marks is None else answers.marks[entries]
+    return Answers(answers.rows[ballots], lengths, answers.items[entries], marks, positions, characters, unplaced)

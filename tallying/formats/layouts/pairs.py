@@ -78,13 +78,16 @@ def read_pairs(table: Table) -> Election:
 
 def _answers(named: NDArray[np.intc], outcomes: Outcomes, rows: NDArray[np.intp], blank: NDArray[np.bool_]) -> Answers:
     """Winner first, which spares the profile its sorting."""
-    played = rows[~blank[rows]]
+    is_played = ~blank[rows]
+    played = slice(None) if len(rows) == len(named) and is_played.all() else rows[is_played]
     left, right, outcomes = named[played, 0], named[played, 1], outcomes[played]
     turned = (outcomes == RIGHT) | ((outcomes == DRAW) & (right < left))
-    items = np.stack([np.where(turned, right, left), np.where(turned, left, right)], axis=1)
-    marks = np.stack([np.zeros(len(played), np.float32), (outcomes != DRAW).astype(np.float32)], axis=1)
+    gap = (right - left) * turned  # `np.where` is slow on choices that cannot be foreseen
+    items = np.stack([left + gap, right - gap], axis=1)
+    decided = outcomes != DRAW
+    marks = None if decided.all() else np.stack([np.zeros(len(left), np.float32), decided], axis=1).ravel()
     positions = np.stack([turned, ~turned], axis=1).astype(np.int16)
-    return Answers(rows, 2 * ~blank[rows], items.ravel(), marks.ravel(), positions.ravel())
+    return Answers(rows, 2 * is_played, items.ravel(), marks, positions.ravel())
 
 
 def _characters(table: Table, answers: Answers) -> NDArray[np.float64] | None:

@@ -1,10 +1,12 @@
 """A table in memory. A column keeps each distinct cell once, so that a million rows are read as a few values."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from itertools import count
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,20 +26,39 @@ SAMPLE_ROWS = 200
 Coded = tuple[list[str], NDArray[np.integer]]
 
 
+class Coder:
+    """Numbers a column's distinct cells as they come."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = defaultdict(count().__next__)
+        self._codes = array("i")
+
+    def add(self, cells: Iterable[str]) -> None:
+        self._codes.frombytes(np.fromiter(map(self._numbers.__getitem__, cells), np.intc).tobytes())
+
+    def coded(self) -> Coded:
+        return list(self._numbers), np.asarray(self._codes)
+
+
 def sampled_rows(size: int) -> NDArray[np.intp]:
     """The rows by which columns are judged: the first ones, and as many from all over, since files come sorted."""
     spread = np.linspace(0, size - 1, min(size, SAMPLE_ROWS)).astype(np.intp)
     return np.union1d(np.arange(min(size, SAMPLE_ROWS)), spread)
 
 
-def in_order_of_appearance(codes: NDArray[np.integer], size: int) -> tuple[NDArray[np.intp], NDArray[np.intc]]:
-    """The codes that occur, in order of first appearance, and each row's place in that list."""
+class Appearances(NamedTuple):
+    used: NDArray[np.intp]  # the codes that occur, in order of first appearance
+    first_rows: NDArray[np.intp]  # of each of those
+    places: NDArray[np.intc]  # by row: its code's place in `used`
+
+
+def in_order_of_appearance(codes: NDArray[np.integer], size: int) -> Appearances:
     first = np.full(size, len(codes))
     np.minimum.at(first, codes, np.arange(len(codes)))
     used = np.argsort(first)[: np.count_nonzero(first < len(codes))]
     renumbered = np.zeros(size, np.intc)
     renumbered[used] = np.arange(len(used))
-    return used, renumbered[codes]
+    return Appearances(used, first[used], renumbered.take(codes))
 
 
 @dataclass(eq=False)
@@ -51,11 +72,11 @@ class Column:
     hint: str | None = None  # the role that the user gives it, or else that its words suggest
 
     @cached_property
-    def _coded(self) -> tuple[list[str], NDArray[np.intc]]:
+    def _coded(self) -> tuple[list[str], NDArray[np.intc], NDArray[np.intp]]:
         assert self.load
         values, codes = self.load()
-        used, codes = in_order_of_appearance(codes, len(values))
-        return list(map(values.__getitem__, used.tolist())), codes
+        used, first_rows, codes = in_order_of_appearance(codes, len(values))
+        return list(map(values.__getitem__, used.tolist())), codes, first_rows
 
     @property
     def values(self) -> list[str]:
@@ -66,9 +87,9 @@ class Column:
     def codes(self) -> NDArray[np.intc]:
         return self._coded[1]
 
-    @cached_property
+    @property
     def first_rows(self) -> NDArray[np.intp]:
-        return np.flatnonzero(np.diff(np.maximum.accumulate(self.codes), prepend=-1))
+        return self._coded[2]
 
     @cached_property
     def filled(self) -> Counter[str]:
@@ -168,6 +189,8 @@ class Table:
 
     def skip(self, code: str, where: NDArray[np.bool_], **params: Any) -> None:
         """Reports the rows, or the cells of a grid, that are marked."""
+        if not where.any():
+            return
         rows = np.flatnonzero(where if where.ndim == 1 else where.any(axis=1))
         for order, row in enumerate(rows[:LINES_LISTED]):
             self.source.skip(code, 0 if order else int(where.sum()), int(self.lines[row]), **params)

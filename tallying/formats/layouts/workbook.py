@@ -3,7 +3,7 @@
 from tallying.engine import Election
 from tallying.formats.errors import FileError
 from tallying.formats.layouts.deciding.decision import NoBallots
-from tallying.formats.layouts.loading import table_of_rows
+from tallying.formats.layouts.loading_rows import table_of_rows
 from tallying.formats.layouts.reading import read_table
 from tallying.formats.source import Source
 from tallying.formats.workbooks import open_sheets, sheet_rows

@@ -159,3 +159,11 @@ def test_the_readme_runs_without_django_pandas_or_polars():
     script = f"{before}{example}assert result._repr_html_()"
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
     assert run.stdout.startswith("['sushi']\n[{'place': 1, 'option': 'sushi', 'winner': True"), run.stderr
+
+
+@pytest.mark.parametrize("dtype", [object, "str", "category"])
+def test_equal_cells_are_one_name_whether_or_not_they_are_one_object(dtype):
+    winners = ["Ann", "Bo", "".join("Ann"), "Cy"] * 4
+    frame = pd.DataFrame({"winner": winners, "loser": ["Bo", "Cy", "Cy", "".join("Ann")] * 4}, dtype=dtype)
+    question = rankwell.tally(frame, "win-loss").document["questions"][0]
+    assert (question["options"], question["pairwise"]) == (["Ann", "Bo", "Cy"], [[0, 4, 4], [0, 0, 4], [4, 0, 0]])

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tallying.engine import Ballot, CountError, Profile
+from tallying.engine import Ballot, CountError, Profile, entries
 from tallying.engine.totals import SUMS, Totals
 from tests.support import dinner, profile
 
@@ -89,3 +89,25 @@ def test_one_heavy_delegate_is_one_observation():
 def test_bad_rankings_are_refused(rankings, message):
     with pytest.raises(CountError, match=message):
         Profile.from_rankings(rankings, ["a", "b"])
+
+
+@pytest.mark.parametrize("shape", ["ranking", "ratings"])
+def test_many_ballots_merge_into_the_same_order_as_few(shape, monkeypatch):
+    """A record's rows, and the draws that are made over them, depend on that order."""
+    random, size = np.random.default_rng(0), 300
+    items, marks = random.random((60, size)).argsort()[:, :20], random.integers(9, size=(60, 20)) / 4
+    items[:30, :18], marks[:30] = np.arange(18), marks[0]
+    items[:30, 18:] = np.arange(200, 260).reshape(30, 2)
+    rows = random.integers(60, size=400)
+    ballots = Profile.from_entries(
+        list(map(str, range(size))),
+        [20] * 400,
+        items[rows].ravel(),
+        marks[rows].ravel(),
+        weights=1 + rows % 2,
+        shape=shape,
+    )
+    few = list(ballots.merged())
+    monkeypatch.setattr(entries, "FEW_ROWS", 0)
+    assert list(ballots.merged()) == few
+    assert (len(few), sum(ballot.count for ballot in few)) == (len(set(rows)), 400)

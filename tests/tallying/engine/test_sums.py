@@ -49,7 +49,9 @@ def test_like_ballots_of_one_length_add_up_as_they_do_among_others(size, monkeyp
     monkeypatch.setattr(sums, "MOST_WAITING", 40)
     options, shown = list(map(str, range(size))), np.random.default_rng(0).random((50, size)).argsort()[:, :3].tolist()
     ballots = [Ballot([[item] for item in items], shown=items, count=2) for items in shown]
-    alone, among = (Totals.of(Profile.from_ballots(each, options)) for each in (ballots, [*ballots, Ballot([], shown=[0])]))
+    alone, among = (
+        Totals.of(Profile.from_ballots(each, options)) for each in (ballots, [*ballots, Ballot([], shown=[0])])
+    )
     assert alone.wins.sum() == 2 * 3 * 50
     for name in ("pairwise", "ranked", "firsts", "places", "seen"):
         assert np.array_equal(getattr(alone, name), getattr(among, name))
