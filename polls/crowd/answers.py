@@ -9,7 +9,7 @@ import numpy as np
 from django.utils.translation import gettext as _
 
 from accounts.refusals import Conflict
-from polls.models.crowd import Job, Stage
+from polls.models.crowd import Assignment, Job, Stage
 from tallying.box.snapshot import read_imported
 from tallying.engine import Ballot, Profile
 from tallying.formats.streaming import BATCH
@@ -41,9 +41,10 @@ def judgments_of(job: Job, criterion: str = "") -> Iterator[Judgment]:
 
 def _answered(job: Job, criterion: int) -> Iterator[Judgment]:
     """Not `iterator()`, whose open cursor can keep SQLite's writers waiting."""
-    rows = job.assignments.filter(stage=Stage.ANSWERED).order_by("answered_at", "pk")
+    rows = Assignment.objects.filter(stage=Stage.ANSWERED).order_by("answered_at", "pk")
     fields = ("pk", "worker__external_id", "question", "shown", "answered_at", "seconds", "reason", "both_bad")
-    ids = list(rows.values_list("pk", flat=True))
+    # Only here by job, or SQLite would go through all the job's rows for each batch.
+    ids = list(rows.filter(job=job).values_list("pk", flat=True))
     for start in range(0, len(ids), BATCH):
         batch = rows.filter(pk__in=ids[start : start + BATCH]).values_list(*fields, "ranking", "further_rankings")
         for pk, worker, question, shown, at, seconds, reason, both_bad, first, further in batch:

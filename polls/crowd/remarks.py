@@ -73,4 +73,7 @@ def _place_of(item: int, tiers: list[list[int]]) -> str:
 
 def ranks_in(tiers: list[list[Any]]) -> dict[Any, int]:
     """From 1. Tied items share the first of their places."""
-    return {item: 1 + sum(map(len, tiers[:above])) for above, tier in enumerate(tiers) for item in tier}
+    ranks: dict[Any, int] = {}
+    for tier in tiers:
+        ranks |= dict.fromkeys(tier, len(ranks) + 1)
+    return ranks

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, combinations, product
 from math import sqrt
 from statistics import NormalDist
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from django.db.models import F
 
@@ -18,6 +18,7 @@ from tallying.engine.crowd.uncertainty import INTERVAL_REACH
 from tallying.engine.document import Json
 from tallying.engine.settings import Setting, number
 
+NORMAL = NormalDist()
 THRESHOLD_LIMITS = (0.5, 1)
 THRESHOLD = Setting("threshold", "The least probability of a row.", 0.7, parse=number(*THRESHOLD_LIMITS))
 
@@ -36,18 +37,29 @@ class Examples:
         self.conversational = any(each.messages for each in every)
         self.has_media = any(map(_file_of, every))
         self.has_systems = any(item.system for item in chain.from_iterable(self.items))
+        # By id, once: an item is in hundreds of rows.
+        self.contents, self.answers = {}, {}
+        for item in chain.from_iterable(self.items):
+            text = visible_text(item)
+            self.contents[item.id] = text, item.image_id or item.media_id or ""
+            self.answers[item.id] = self._words(item, text or _file_of(item), "assistant")
 
     def row(self, group: Question, chosen: Option, rejected: Option) -> Json:
-        sides = {"chosen": chosen, "rejected": rejected}
-        row = {"prompt": self._words(group, group.description or group.title or self.title, "user")}
-        row |= {
-            side: self._words(item, visible_text(item) or _file_of(item), "assistant") for side, item in sides.items()
+        row = {
+            "prompt": self._words(group, group.description or group.title or self.title, "user"),
+            "chosen": self.answers[chosen.id],
+            "rejected": self.answers[rejected.id],
+            "chosen_id": chosen.key,
+            "rejected_id": rejected.key,
         }
-        row |= {f"{side}_id": item.key for side, item in sides.items()}
         if self.has_systems:
-            row |= {f"{side}_system": item.system for side, item in sides.items()}
+            row |= {"chosen_system": chosen.system, "rejected_system": rejected.system}
         if self.has_media:
-            row |= {"prompt_media": _file_of(group)} | {f"{side}_media": _file_of(item) for side, item in sides.items()}
+            row |= {
+                "prompt_media": _file_of(group),
+                "chosen_media": _file_of(chosen),
+                "rejected_media": _file_of(rejected),
+            }
         return row | {"group": group.title}
 
     def _words(self, said: Option | Question, text: str, role: str) -> str | list[Json]:
@@ -65,8 +77,8 @@ class Meeting(NamedTuple):
     won: int
     lost: int
 
-    def turned(self) -> Self:
-        return self._replace(one=self.other, other=self.one, chance=1 - self.chance, won=self.lost, lost=self.won)
+    def turned(self) -> "Meeting":
+        return Meeting(self.group, self.other, self.one, 1 - self.chance, self.judgments, self.lost, self.won)
 
 
 def pair_records(job: Job, criterion: str) -> Iterator[Json]:
@@ -94,12 +106,12 @@ def consensus_records(job: Job, criterion: str, threshold: float) -> Iterator[Js
     examples = Examples(job.poll)
     alike: dict[tuple[object, ...], list[Meeting]] = defaultdict(list)
     for meeting in _meetings(job, examples, criterion):
-        one, other = _content_of(meeting.one), _content_of(meeting.other)
+        one, other = examples.contents[meeting.one.id], examples.contents[meeting.other.id]
         if one != other:
             prompt = meeting.group.description or meeting.group.title, meeting.group.media_id
             alike[prompt, min(one, other), max(one, other)].append(meeting if one < other else meeting.turned())
     for meetings in alike.values():
-        pooled = _pooled(meetings)
+        pooled = _pooled(meetings) if len(meetings) > 1 else meetings[0]
         pooled = pooled if pooled.chance > 0.5 else pooled.turned()
         probability = round(pooled.chance, 4)
         if probability > 0.5 and probability >= threshold:
@@ -119,11 +131,15 @@ def _meetings(job: Job, examples: Examples, criterion: str) -> Iterator[Meeting]
         met[judgment.question].update(combinations(sorted(chain.from_iterable(judgment.ranking)), 2))
         won[judgment.question].update(_preferences(judgment))
     for at, result in enumerate(estimate.results):
-        for pair, judgments in sorted(met[at].items()):
-            one, other = (examples.items[at][each] for each in pair)
-            if not any(item.withdrawn or item.key not in result["scores"] for item in (one, other)):
+        items = {
+            item.position: item for item in examples.items[at] if item.key in result["scores"] and not item.withdrawn
+        }
+        for pair in sorted(met[at]):
+            if (one := items.get(pair[0])) and (other := items.get(pair[1])):
                 chance = chance_of_better(result, one.key, other.key, scale)
-                yield Meeting(examples.groups[at], one, other, chance, judgments, won[at][pair], won[at][pair[::-1]])
+                yield Meeting(
+                    examples.groups[at], one, other, chance, met[at][pair], won[at][pair], won[at][pair[::-1]]
+                )
 
 
 def _pooled(meetings: list[Meeting]) -> Meeting:
@@ -156,11 +172,7 @@ def chance_of_better(result: Json, one: str, other: str, scale: float) -> float:
     scores, size = result["scores"], len(result["scores"])
     variances = ((scale * (result["intervals"][key][1] - scores[key]) / INTERVAL_REACH) ** 2 for key in (one, other))
     # Scores are taken about their mean, so the errors of a few are opposed to each other.
-    return NormalDist().cdf((scores[one] - scores[other]) / sqrt(sum(variances) * size / (size - 1)))
-
-
-def _content_of(item: Option) -> tuple[str, str]:
-    return visible_text(item), item.image_id or item.media_id or ""
+    return NORMAL.cdf((scores[one] - scores[other]) / sqrt(sum(variances) * size / (size - 1)))
 
 
 def _file_of(shown: Option | Question) -> str:
