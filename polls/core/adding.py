@@ -9,8 +9,9 @@ from django.utils.translation import gettext as _
 from accounts.models import User
 from accounts.refusals import Conflict, Invalid
 from polls.core.kinds import kind_of
+from polls.core.layout import stored_questions
 from polls.core.log import log
-from polls.core.questions import build_options, build_questions, check_option_count
+from polls.core.questions import build_options, build_questions, check_content, check_option_count
 from polls.core.translations import check_translations
 from polls.models import Access, Answer, Option, Poll, Question
 from polls.models.record import Step
@@ -18,24 +19,68 @@ from tallying.box import lock_box
 from tallying.engine.registry import get_method
 from tallying.models import State
 from tallying.report.translation import translated_method
+from workqueue.pieces import insert_rows
 
 Described = Sequence[Mapping[str, Any]]
 
 
-@transaction.atomic
+class Addition:
+    """New options and questions, as the API's own JSON. They are checked at once, so that voters wait only for `store`.
+
+    `options` go to the end of the questions at those positions, and `questions` to the end of the poll.
+    """
+
+    def __init__(self, poll: Poll, options: Mapping[int, Sequence[Any]], questions: Described = ()) -> None:
+        self.poll, self.kind, self._described = poll, kind_of(poll), (options, questions)
+        self._prepare()
+
+    @transaction.atomic
+    def store(self, actor: User | None) -> None:
+        poll = self.poll
+        lock_box(poll.box)
+        if poll.box.rebuilt_at != self._prepared_at:  # which every change to the questions moves
+            self._prepare()
+        require_addable(poll)
+        check_content(poll, [*self._questions, *self._options])  # here, as media that nothing shows is deleted
+        Question.objects.bulk_create(self._questions)
+        insert_rows(Option, [vars(option) | {"question_id": option.question.pk} for option in self._options])
+        self.kind.lay_out(poll, self._layouts)
+        log(poll, actor, "added", count=len(self._options))
+        self.kind.on_added(poll, self._options)
+        if self.kind.aligned:
+            for option in self._options:
+                facts = {"question": option.question.position, "option": option.key, "label": option.label}
+                poll.events.create(step=Step.ADDED, facts=facts)
+            check_translations(poll)
+
+    def _prepare(self) -> None:
+        poll, kind, (options, questions) = self.poll, self.kind, self._described
+        require_addable(poll)
+        if questions and kind.aligned:
+            raise Conflict("frozen", _("A question cannot be added, as the ballots so far do not answer it."))
+        self._prepared_at, stored = poll.box.rebuilt_at, stored_questions(poll)
+        built, joining = build_questions(poll, questions, first=len(stored)), build_options(poll, stored, options)
+        for option in joining:
+            stored[option.question.position][1].append(option)
+        check_option_count(kind, sum(len(own) for _question, own in stored + built))
+        self._questions = [question for question, _own in built]
+        self._options = joining + [option for _question, own in built for option in own]
+        for option in self._options:
+            option.added = kind.aligned  # elsewhere, every ballot sees only a few options
+        kind.complete_added(poll, self._options)
+        self._layouts = kind.layouts_of(poll, stored + built)
+
+
 def add_to_question(poll: Poll, actor: User | None, position: int | None, options: Sequence[Any]) -> None:
-    """What an organiser's addition and an accepted suggestion both do. `position` is as for `growing_question`."""
-    lock_box(poll.box)
+    addition_to(poll, position, options).store(actor)
+
+
+def addition_to(poll: Poll, position: int | None, options: Sequence[Any]) -> Addition:
+    """For an organiser's options and an accepted suggestion alike. `position` is as for `growing_question`."""
     question = growing_question(poll, position)
     if poll.state == State.DRAFT:
         raise Conflict("not_open", _("This poll is a draft, so you can simply edit its options."))
-    if take_options := kind_of(poll).take_options:
-        take_options(poll, actor, [{"position": question.position, "options": options}])
-        return
-    for option in add_options(poll, actor, {question.position: options}):
-        facts = {"question": question.position, "option": option.key, "label": option.label}
-        poll.events.create(step=Step.ADDED, facts=facts)
-    check_translations(poll)
+    return Addition(poll, {question.position: options})
 
 
 def may_grow(poll: Poll) -> bool:
@@ -60,31 +105,6 @@ def growing_question(poll: Poll, position: int | None) -> Question:
     if len(questions) != 1:
         raise Invalid("unknown_question", _("Say which of the poll’s questions this is for."))
     return questions[0]
-
-
-@transaction.atomic
-def add_options(
-    poll: Poll, actor: User | None, options: Mapping[int, Described], questions: Described = ()
-) -> list[Option]:
-    """`options` go to the end of the questions at those positions, and `questions` to the end of the poll.
-
-    Both are the API's own JSON. Returns all the new options.
-    """
-    lock_box(poll.box)
-    require_addable(poll)
-    kind = kind_of(poll)
-    if questions and kind.aligned:
-        raise Conflict("frozen", _("A question cannot be added, as the ballots so far do not answer it."))
-    built = build_questions(poll, questions, first=poll.questions.count())
-    added = build_options(poll, options) + [option for _question, own in built for option in own]
-    check_option_count(kind, Option.objects.filter(question__poll=poll).count() + len(added))
-    for option in added:
-        option.added = kind.aligned  # elsewhere, every ballot sees only a few options
-    Question.objects.bulk_create([question for question, _own in built])
-    Option.objects.bulk_create(added)
-    kind.lay_out(poll)
-    log(poll, actor, "added", count=len(added))
-    return added
 
 
 def require_addable(poll: Poll) -> None:

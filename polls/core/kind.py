@@ -6,12 +6,11 @@ from typing import Any, NamedTuple
 
 from django.utils.functional import Promise
 
-from accounts.models import User
-from polls.core.layout import lay_out_poll
+from polls.core.layout import Built, lay_out_poll, layouts_of, stored_questions
 from polls.models import Access, Answer, Option, Poll, Question, Visibility
 from polls.models.imports import Import
 from tallying.box import Stored
-from tallying.box.packing import ItemFacts
+from tallying.box.packing import ItemFacts, QuestionLayout
 from tallying.engine import Election
 from tallying.engine import Question as Answered
 from tallying.engine.defaults import default_methods
@@ -74,8 +73,6 @@ class Kind:
     )
     takes_additions = False  # whether options can be added once it has opened
     takes_automated = False  # whether a file can be imported as an automated judge's
-    # Replaces the common way to add them: (poll, who adds, questions that each have a `position` and `options`).
-    take_options: Callable[[Poll, User | None, Sequence[Json]], object] | None = None
     # Where suggestions have authors: their name, from (poll, their code). It may refuse.
     suggester: Callable[[Poll, str | None], str] | None = None
 
@@ -114,8 +111,19 @@ class Kind:
         """What the count should know of the options, beyond their keys and labels."""
         return {}
 
-    def lay_out(self, poll: Poll) -> None:
-        lay_out_poll(poll, aligned=self.aligned, settings=self.count_settings(poll), facts=self.count_facts)
+    def layouts_of(self, poll: Poll, questions: Sequence[Built] | None = None) -> list[QuestionLayout]:
+        """Of its stored questions, or of these. It reads every option, so a large poll's are made before the lock."""
+        return layouts_of(poll, stored_questions(poll) if questions is None else questions, self.count_facts)
+
+    def lay_out(self, poll: Poll, layouts: Sequence[QuestionLayout] = ()) -> None:
+        """Any `layouts` must be those of its questions as they now are."""
+        lay_out_poll(poll, layouts or self.layouts_of(poll), aligned=self.aligned, settings=self.count_settings(poll))
+
+    def complete_added(self, poll: Poll, options: Sequence[Option]) -> None:
+        """Fills in what this kind keeps of options that are about to be added. It runs before the lock."""
+
+    def on_added(self, poll: Poll, options: Sequence[Option]) -> None:
+        """Runs in the transaction that adds them, and may refuse."""
 
     def on_open(self, poll: Poll) -> None:
         """Runs in the transaction that opens the poll, and may refuse."""

@@ -15,14 +15,21 @@ from tallying.engine.registry import Method, get_method, method_names
 from tallying.engine.rules.seats import DEPARTED, GROUPS, SITTING, WITHDRAWN
 from tallying.engine.rules.thresholds import QUORUM, ROLL, needs_roll
 
+Built = tuple[Question, list[Option]]
 Facts = Callable[[Question, Sequence[Option]], ItemFacts]
 
 
-def lay_out_poll(poll: Poll, *, aligned: bool, settings: Json, facts: Facts | None = None) -> None:
+def lay_out_poll(poll: Poll, layouts: Sequence[QuestionLayout], *, aligned: bool, settings: Json) -> None:
     """Call after any change that bears on the count; it has every result recounted. The keywords are the kind's."""
-    questions = poll.questions.prefetch_related("options")
-    layouts = [_layout(poll, question, list(question.options.all()), settings, facts) for question in questions]
-    box.lay_out(poll.box, layouts, aligned=aligned)
+    box.lay_out(poll.box, [layout | {"settings": layout["settings"] | settings} for layout in layouts], aligned=aligned)
+
+
+def stored_questions(poll: Poll) -> list[Built]:
+    return [(question, list(question.options.all())) for question in poll.questions.prefetch_related("options")]
+
+
+def layouts_of(poll: Poll, questions: Sequence[Built], facts: Facts | None = None) -> list[QuestionLayout]:
+    return [_layout(poll, question, options, facts) for question, options in questions]
 
 
 def count_settings(poll: Poll, question: Question, options: Sequence[Option]) -> Json:
@@ -52,9 +59,7 @@ def can_count(method: Method, poll: Poll, question: Question, options: Sequence[
     return method.reads != "election"
 
 
-def _layout(
-    poll: Poll, question: Question, options: Sequence[Option], settings: Json, facts: Facts | None
-) -> QuestionLayout:
+def _layout(poll: Poll, question: Question, options: Sequence[Option], facts: Facts | None) -> QuestionLayout:
     unranked: Any = question.unranked
     return QuestionLayout(
         title=question.title or poll.title,
@@ -64,7 +69,7 @@ def _layout(
         shape=question.shape,
         unranked=unranked,
         methods=question.methods,
-        settings=count_settings(poll, question, options) | settings,
+        settings=count_settings(poll, question, options),
         gold=question.gold,
         **(facts(question, options) if facts else ItemFacts()),
     )

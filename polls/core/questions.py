@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from accounts.refusals import Invalid
 from polls.core.kind import Kind
 from polls.core.kinds import kind_of
-from polls.core.layout import count_settings
+from polls.core.layout import Built, count_settings
 from polls.core.money import AMOUNT_SETTINGS, to_major, to_minor
 from polls.core.rulebooks import key_of, under_rulebook
 from polls.core.suitability import check_money_is_used, check_suitable, counts_answers, counts_ties
@@ -57,8 +57,6 @@ DERIVED_SETTINGS = frozenset(
     {"seats", "budget", "decimals", "costs", "floors", "caps", "vote", "max_ranks", "district"}
 )
 
-Built = tuple[Question, list[Option]]
-
 
 def build_questions(poll: Poll, descriptions: Sequence[Mapping[str, Any]], first: int = 0) -> list[Built]:
     """Unsaved rows, from the position `first`. Raises Invalid, naming the question and the fault."""
@@ -74,19 +72,16 @@ def build_questions(poll: Poll, descriptions: Sequence[Mapping[str, Any]], first
             built.append(_build(poll, position, description, pictures))
         except Invalid as fault:
             raise in_question(fault, position, first + len(descriptions)) from None
-    _check_content(poll, [row for question, options in built for row in (question, *options)])
+    check_content(poll, [row for question, options in built for row in (question, *options)])
     return built
 
 
-def build_options(poll: Poll, descriptions: Mapping[int, Sequence[Any]]) -> list[Option]:
-    """Unsaved rows, for the ends of the questions at these positions. Raises Invalid, as `build_questions` does."""
+def build_options(poll: Poll, stored: Sequence[Built], descriptions: Mapping[int, Sequence[Any]]) -> list[Option]:
+    """Unsaved rows, for the ends of the questions at these positions. Raises Invalid. `check_content` is to come."""
     kind, pictures = kind_of(poll), _pictures_of(poll)
-    growing = poll.questions.filter(position__in=list(descriptions)).prefetch_related("options")
-    questions = {question.position: question for question in growing}
     built: list[Option] = []
     for position, given in descriptions.items():
-        question = questions[position]
-        old = list(question.options.all())
+        question, old = stored[position]
         try:
             new = [_option(question, *each, pictures) for each in enumerate(given, len(old))]
             _check_distinct(old + new, kind)
@@ -95,9 +90,8 @@ def build_options(poll: Poll, descriptions: Mapping[int, Sequence[Any]]) -> list
             check_money_is_used(question, standing)
             check_methods(poll, question, old + new)
         except Invalid as fault:
-            raise in_question(fault, position, poll.questions.count()) from None
+            raise in_question(fault, position, len(stored)) from None
         built += new
-    _check_content(poll, built)
     return built
 
 
@@ -263,7 +257,7 @@ def _option(question: Question, position: int, given: str | Mapping[str, Any], p
     return option
 
 
-def _check_content(poll: Poll, rows: Sequence[Content]) -> None:
+def check_content(poll: Poll, rows: Sequence[Content]) -> None:
     if not kind_of(poll).shows_content:
         if any(row.messages or row.media_id or getattr(row, "empty", False) for row in rows):
             raise Invalid("invalid_option", _("This kind of poll shows no messages, media or empty options."))

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from accounts.models import User
 from accounts.refusals import Conflict, Forbidden, Invalid, Missing, TooFast
 from polls.core import events
-from polls.core.adding import add_to_question, growing_question, growing_questions
+from polls.core.adding import addition_to, growing_question, growing_questions
 from polls.core.guessing import count_recent
 from polls.core.kinds import kind_of
 from polls.core.log import log
@@ -61,17 +61,22 @@ def suggest(poll: Poll, text: str, position: int | None, *, code: str | None = N
     return suggestion
 
 
-@transaction.atomic
 def accept_suggestion(poll: Poll, actor: User | None, suggestion_id: str, label: str = "") -> Suggestion:
     """`label` rewords it. One that was declined can still be accepted, and a repeat changes nothing."""
-    lock_box(poll.box)
     suggestion = suggestion_of(poll, suggestion_id)
-    if suggestion.state != Decision.ACCEPTED:
-        option = {"key": tidy(label) or suggestion.text, "author": suggestion.author}
-        add_to_question(poll, actor, suggestion.question, [option])
-        suggestion.state = Decision.ACCEPTED
-        suggestion.save(update_fields=["state"])
-    return suggestion
+    undecided = poll.suggestions.filter(pk=suggestion.pk).exclude(state=Decision.ACCEPTED)
+    option = {"key": tidy(label) or suggestion.text, "author": suggestion.author}
+    try:
+        addition = addition_to(poll, suggestion.question, [option])
+    except (Conflict, Invalid):
+        if undecided.exists():
+            raise
+    else:
+        with transaction.atomic():
+            lock_box(poll.box)
+            if undecided.update(state=Decision.ACCEPTED):
+                addition.store(actor)
+    return suggestion_of(poll, suggestion_id)
 
 
 @transaction.atomic

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from accounts.refusals import Invalid
-from polls.core.questions import Built
+from polls.core.layout import Built
 from tallying.engine import Election, Profile, Question
 from tallying.engine.names import fold
 from wording import Message

@@ -14,7 +14,7 @@ from polls.crowd.catalogue import Catalogue
 from polls.crowd.content.conversations import transcript
 from polls.crowd.display import visible_text
 from polls.crowd.gold import check_gold_blends_in
-from polls.crowd.growth import add_items
+from polls.crowd.growth import set_catching_up, take_in
 from polls.crowd.job import KIND_NAME, estimate_of, job_of, publication_of
 from polls.crowd.judgments import take_judgment
 from polls.crowd.media.storage import stop_waiting
@@ -25,7 +25,7 @@ from polls.crowd.workers import add_imported, author_with
 from polls.models import Access, Answer, Option, Poll, Question, Visibility
 from polls.models.crowd import Job, Worker
 from polls.models.poll import MAX_TEXT
-from tallying.box.packing import ItemFacts
+from tallying.box.packing import ItemFacts, QuestionLayout
 from tallying.engine import Election
 from tallying.engine.defaults import LEADERBOARD
 from tallying.engine.document import Json
@@ -55,7 +55,6 @@ class Crowd(Kind):
     sort_file = staticmethod(sort_battles)
     takes_additions = True
     takes_automated = True
-    take_options = staticmethod(add_items)
     suggester = staticmethod(author_with)
 
     def complete_poll(self, poll: Poll) -> None:
@@ -104,8 +103,14 @@ class Crowd(Kind):
             "criteria": question.poll.setup["criteria"],
         }
 
-    def lay_out(self, poll: Poll) -> None:
-        super().lay_out(poll)
+    def complete_added(self, poll: Poll, options: Sequence[Option]) -> None:
+        set_catching_up(poll, options)
+
+    def on_added(self, poll: Poll, options: Sequence[Option]) -> None:
+        take_in(poll, options)
+
+    def lay_out(self, poll: Poll, layouts: Sequence[QuestionLayout] = ()) -> None:
+        super().lay_out(poll, layouts)
         job, _is_new = Job.objects.get_or_create(poll=poll)
         stop_waiting(poll)
         job.proposals.all().delete()  # they may show an item that has been withdrawn

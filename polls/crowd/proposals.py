@@ -1,7 +1,8 @@
 """The stock of tasks that requests take from. It is planned outside any request, from the latest stored estimate."""
 
 import secrets
-from collections import Counter
+from collections import Counter, defaultdict
+from contextlib import suppress
 from itertools import chain
 
 from django.db import transaction
@@ -44,10 +45,16 @@ def times_shown(job: Job, catalogue: Catalogue) -> list[list[int]]:
     """By question and position: in the judgments of humans, and in the tasks that are on their way to be."""
     seen = [[0] * len(keys) for keys in catalogue.keys]
     judged = job.assignments.filter(stage__in=[Stage.HELD, Stage.ANSWERED], worker__automated=False)
+    shown = defaultdict(list)
     for rows in (judged, job.proposals.filter(abandoned=True)):
-        for question, shown in rows.values_list("question", "shown"):
-            for option in shown:
-                seen[question][option] += 1
+        # Signatures, since decoding each task's JSON would take five times as long.
+        for signature in rows.values_list("signature", flat=True):
+            question, _colon, options = signature.partition(":")
+            shown[question].append(options)
+    for question, listed in shown.items():
+        for option, times in Counter(",".join(listed).split(",")).items():
+            with suppress(IndexError):  # added since the catalogue was read
+                seen[int(question)][int(option)] = times
     return seen
 
 

@@ -17,6 +17,7 @@ from polls.crowd.setup import checked_setup
 from polls.crowd.workers import MAX_WORKERS
 from polls.models import Poll
 from polls.models.crowd import Worker
+from tallying.box.packing import QuestionLayout
 from tallying.models import State
 
 # They bear on what is paid for, and not on what a judgment means.
@@ -84,28 +85,29 @@ WORKER_STEPS: dict[str, Callable[[Poll, User | None, int], Worker]] = {
 }
 
 
-@transaction.atomic
 def _change_worker(poll: Poll, actor: User | None, number: int, step: str, **changes: bool) -> Worker:
-    lock_job(poll)
-    worker = job_of(poll).workers.filter(number=number).first() if number <= MAX_WORKERS else None
-    if worker is None:
+    workers = job_of(poll).workers
+    if (worker := workers.filter(number=number).first() if number <= MAX_WORKERS else None) is None:
         raise Missing("unknown_worker", _("This job has no such worker."))
-    counted_as = worker.excluded, worker.automated
-    if Worker.objects.filter(pk=worker.pk).exclude(**changes).update(**changes):
-        worker.refresh_from_db(fields=list(changes))
-        log(poll, actor, "worker", case=step, worker=number)
-    if (worker.excluded, worker.automated) != counted_as:
-        _count_again(poll, actor)
+    read_at, layouts = poll.box.rebuilt_at, [] if changes.keys() == {"paused"} else kind_of(poll).layouts_of(poll)
+    with transaction.atomic():
+        lock_job(poll)
+        counted_as = workers.values_list("excluded", "automated").get(pk=worker.pk)
+        if workers.filter(pk=worker.pk).exclude(**changes).update(**changes):
+            log(poll, actor, "worker", case=step, worker=number)
+        worker = workers.get(pk=worker.pk)
+        if (worker.excluded, worker.automated) != counted_as:
+            _count_again(poll, actor, layouts if poll.box.rebuilt_at == read_at else [])
     return worker
 
 
-def _count_again(poll: Poll, actor: User | None) -> None:
+def _count_again(poll: Poll, actor: User | None, layouts: list[QuestionLayout]) -> None:
     """A closed box is final, so it is reopened and closed in this one transaction. The history shows that."""
     closed = poll.state == State.CLOSED
     if is_erased(poll):
         raise Conflict("erased", _("This job’s personal data has been erased, so its result can no longer change."))
     if closed:
         open_poll(poll, actor)
-    kind_of(poll).lay_out(poll)
+    kind_of(poll).lay_out(poll, layouts)
     if closed:
         close_poll(poll, actor)

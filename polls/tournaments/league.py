@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.refusals import Conflict, Invalid, Missing
-from polls.core.layout import lay_out_poll
+from polls.core.layout import lay_out_poll, layouts_of, stored_questions
 from polls.models import Option, Poll
 from polls.models.tournament import Match, Verdict
 from tallying import box
@@ -71,7 +71,7 @@ def changing(poll: Poll) -> Iterator[League]:
             box.enter(poll.box, {})  # refuses if the box has closed, before anything else is checked
             yield League(poll)
             _check_size(poll)
-            lay_out_poll(poll, aligned=False, settings=fixture_settings(poll))
+            lay_out_poll(poll, layouts_of(poll, stored_questions(poll)), aligned=False, settings=fixture_settings(poll))
     except box.BoxClosedError:
         raise Conflict("closed", Message("tournament-closed")) from None
 

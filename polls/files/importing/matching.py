@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from accounts.refusals import Invalid
-from polls.core.questions import Built
+from polls.core.layout import Built
 from polls.core.suitability import counts_ties
 from polls.files.importing.adoption import points_spent
 from polls.models import Answer, Option, Question

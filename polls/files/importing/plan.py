@@ -9,8 +9,8 @@ from accounts.refusals import Invalid
 from polls.core.drafting import update_poll
 from polls.core.kind import Kind
 from polls.core.kinds import kind_for_file, kind_of
-from polls.core.layout import can_count
-from polls.core.questions import Built, build_questions, save_questions
+from polls.core.layout import Built, can_count
+from polls.core.questions import build_questions, save_questions
 from polls.core.suitability import counts_answers
 from polls.files.importing.adoption import adopted_fields, answer_for
 from polls.files.importing.matching import Matcher

@@ -4,11 +4,14 @@ from collections import Counter
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from accounts.refusals import Invalid
+from polls.core.access import linked_poll
 from polls.core.erasure import erase_personal_data
 from polls.core.lifecycle import close_poll, open_poll
 from polls.core.voting import cast_ballot
 from polls.crowd.assignments import hand_out
 from polls.crowd.display import display_of
+from polls.crowd.growth import add_items
 from polls.crowd.job import estimate_of, job_of
 from polls.crowd.upkeep import tend_jobs
 from polls.crowd.workers import enrol
@@ -194,3 +197,12 @@ def test_an_author_of_all_but_one_item_has_nothing_to_judge(opened_with, owner):
     poll = opened_with(rows)
     assert Hand(poll, owner, "ann").take() is None
     assert "ann" not in json.dumps(Hand(Poll.objects.get(), owner, "bo").take()["options"])
+
+
+def test_a_refused_addition_leaves_no_trace_in_the_tasks(make_job, owner):
+    poll = make_job("abcd", items_per_task=4)
+    short = {"title": "Short", "options": ["x", "y"], "gold": [["x"]]}
+    with pytest.raises(Invalid, match="needs 4 items"):
+        add_items(poll, owner, [short])
+    add_items(linked_poll(poll.pk), owner, [{"position": 0, "options": ["e"]}])
+    assert len(Hand(poll, owner).work()) == 5
