@@ -31,8 +31,8 @@ class Examples:
         self.groups = list(poll.questions.select_related("media"))
         self.items: list[list[Option]] = [[] for _group in self.groups]
         options = Option.objects.filter(question__poll=poll).select_related("media").order_by("position")
-        for item in options.annotate(group=F("question__position")):
-            self.items[item.group].append(item)
+        for placed in options.annotate(group=F("question__position")):
+            self.items[placed.group].append(placed)
         every: list[Option | Question] = [*self.groups, *chain.from_iterable(self.items)]
         self.conversational = any(each.messages for each in every)
         self.has_media = any(map(_file_of, every))
