@@ -11,8 +11,6 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import Any
 
-import chardet
-
 from tallying.engine import CountError
 from tallying.engine.settings import BadValue, Setting
 from tallying.formats.errors import ColumnFacts, FileError, file_message
@@ -91,6 +89,8 @@ class Source:
     @cached_property
     def utf8(self) -> bytes:
         """The text, kept as bytes because a stream over a large str takes four times the memory."""
+        import chardet  # most processes never read a file
+
         named = self.setting(ENCODING)
         encoding = named or chardet.detect(self.data, include_encodings=ENCODINGS, max_bytes=MAX_BYTES)["encoding"]
         try:

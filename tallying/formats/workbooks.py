@@ -9,7 +9,6 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from xml.parsers import expat
 
-import xlsxwriter
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from tallying.engine.names import fold
@@ -79,6 +78,8 @@ def _text(value: Any) -> str:
 
 def write_xlsx(rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
     """Builds the workbook before returning, so that a refusal comes before any piece. Only the zip is in memory."""
+    import xlsxwriter  # most processes never write a workbook
+
     file = io.BytesIO()
     with TemporaryDirectory() as folder, xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": folder}) as book:
         sheet = book.add_worksheet()

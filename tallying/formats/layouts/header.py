@@ -25,6 +25,7 @@ TITLE_CELLS = 10
 ROWS_COMPARED = 60
 QUALTRICS_ID = re.compile(r"(.+)_\d+")
 RANKING_SIGN = re.compile(r"[^\s>]\s*>\s*[^\s\d=]|;[^;]*;$")
+LIST_SIGN = re.compile(r"[>=,;]")
 
 
 @dataclass(frozen=True)
@@ -128,11 +129,19 @@ def _extent(cells: Sequence[str]) -> int:
     return max((at + 1 for at, cell in enumerate(cells) if cell), default=0)
 
 
+def _heads_ballots_beside_an_index(cells: Sequence[str], below: Sequence[list[str]]) -> bool:
+    """As pandas and R save one column: `,ranking` above `0,A>B`."""
+    extent = _extent(cells)
+    return extent > 1 and bool(below) and _extent(below[0]) == extent and bool(LIST_SIGN.search(below[0][extent - 1]))
+
+
 def _first_after_titles(rows: Sequence[list[str]]) -> int:
     lone = None
     for at, cells in enumerate(rows[:TITLE_ROWS]):
         filled = _filled(cells)
         if len(filled) == 1 and Heading.parse(filled[0]).role == "ranking":
+            if _heads_ballots_beside_an_index(cells, rows[at + 1 :]):
+                return at
             lone = at
         elif not _is_title(cells, rows[at + 1 :]):
             is_header = names_layout(list(map(Heading.parse, cells))) or any(map(has_ranks, rows[at + 1 : at + 3]))

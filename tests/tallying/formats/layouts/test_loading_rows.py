@@ -51,3 +51,9 @@ def test_a_refusal_names_the_line(row):
 def test_a_footer_is_found_wherever_the_batches_end(rows, empty):
     text = table("Total,7,9", *[",,"] * empty, at=rows, rows=rows, header="Name,Ann,Bo", usual=["Di,1,2", "Ed,2,1"])
     assert reading(text).election.ballots == rows
+
+
+@pytest.mark.parametrize("first", ["Ann>Bo", '"Ann, Bo"', "\"['Ann', 'Bo']\""])
+def test_one_column_that_was_saved_with_its_index_keeps_its_first_ballot(first):
+    (question,) = reading(f",ranking\n0,{first}\n1,Cy>Ann\n2,Bo>Cy\n").election.questions
+    assert lines(question) == ["Ann>Bo", "Cy>Ann", "Bo>Cy"]
