@@ -1,7 +1,6 @@
 """Much writing as many short transactions. On SQLite all voters wait for a transaction, and for a long read too."""
 
 import time
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -17,9 +16,8 @@ PIECE_SECONDS = 0.06
 # A writer that finds SQLite locked sleeps and tries again: each time for about as long as it has waited, up to this.
 LONGEST_SLEEP = 0.1
 LEAST_PAUSE = 0.01
-# A row may hold a megabyte, so deleting starts with few, and takes more while that is quick.
+# A row with bytes may hold a megabyte, so deleting those starts with few, and takes more while that is quick.
 FEWEST_DELETED = 8
-QUICK_SECONDS = 0.01
 
 Item = TypeVar("Item")
 _next_turn = ContextVar("next_turn", default=0.0)
@@ -112,13 +110,14 @@ def insert_rows(model: type[models.Model], rows: Sequence[Mapping[str, Any]], *,
 
 def deleting(rows: QuerySet[Any]) -> Iterator[None]:
     """For `write_in_pieces`: deletes the rows, each after all that depends on it."""
-    return _deleting(rows, defaultdict(lambda: FEWEST_DELETED))
+    return _deleting(rows, {})
 
 
 def _deleting(rows: QuerySet[Any], sizes: dict[type[models.Model], int]) -> Iterator[None]:
     model, dependants = rows.model, _cascades(rows.model)
+    has_bytes = any(isinstance(field, models.BinaryField) for field in model._meta.concrete_fields)
     while True:
-        size = sizes[model]
+        size = sizes.get(model, FEWEST_DELETED) if has_bytes else ROWS_AT_ONCE
         chosen: Any = rows.order_by().values_list("pk", flat=True)[:size]
         if dependants and not (chosen := list(chosen)):
             return
@@ -126,7 +125,7 @@ def _deleting(rows: QuerySet[Any], sizes: dict[type[models.Model], int]) -> Iter
             yield from _deleting(link.model._base_manager.filter(**{f"{link.attname}__in": chosen}), sizes)
         began = time.monotonic()
         _in_all, deleted = model._base_manager.filter(pk__in=chosen).only("pk").delete()
-        is_quick = time.monotonic() - began < QUICK_SECONDS
+        is_quick = time.monotonic() - began < PIECE_SECONDS / 2
         yield
         if deleted.get(model._meta.label, 0) < size:
             return
