@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from accounts.credentials import digest
 from accounts.refusals import Conflict, Invalid
 from polls.core.kind import Fit, Kind
 from polls.crowd.assignments import tasks_out
@@ -31,7 +30,7 @@ from tallying.engine.defaults import LEADERBOARD
 from tallying.engine.document import Json
 from tallying.engine.leaderboard.battles import MAX_SYSTEMS
 from tallying.engine.methods.crowd import METHOD
-from tallying.engine.names import fold, tidy
+from tallying.engine.names import prompt_key, tidy
 from tallying.models import State
 
 
@@ -98,7 +97,7 @@ class Crowd(Kind):
         return {
             "systems": {option.key: option.system for option in standing if option.system},
             "characters": {option.key: len(visible_text(option)) for option in standing},
-            "prompt": digest(fold(question.description))[:16] if question.description else "",
+            "prompt": prompt_key(question.description),
             "category": question.category,
             "criteria": question.poll.setup["criteria"],
         }
@@ -148,9 +147,13 @@ class Crowd(Kind):
         return Fit.BEST if by_workers or election.questions[0].settings.get("aim") == LEADERBOARD else Fit.POSSIBLE
 
     def from_file(self, election: Election, fields: Json) -> Json:
-        """An export of a job says which tasks are gold, and what the job was to find."""
-        pairs = zip(fields["questions"], election.questions, strict=True)
-        questions = [described | {"gold": list(question.gold)} for described, question in pairs]
+        """An export of a job has its gold tasks, prompts and systems, and says what the job was to find."""
+        questions = [
+            described
+            | {"gold": list(read.gold), "description": read.description, "category": read.category}
+            | {"options": [option | {"system": read.systems.get(option["key"])} for option in described["options"]]}
+            for described, read in zip(fields["questions"], election.questions, strict=True)
+        ]
         stated = election.questions[0].settings
         aims = {name: stated[name] for name in ("aim", "top_k", "target") if name in stated}
         return fields | {"questions": questions, "setup": fields["setup"] | aims}

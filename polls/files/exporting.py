@@ -72,7 +72,7 @@ def export(
 def _ballots(poll: Poll, format: str, reader: User, question: int | None) -> StreamingHttpResponse:
     chosen = BALLOT_FORMATS[format]
     with _reading if poll.box.ballots >= HEAVY_BALLOTS else nullcontext():
-        election = without_excluded(read_election(poll.box))
+        election = _with_descriptions(poll, without_excluded(read_election(poll.box)))
         election = replace(election, questions=_chosen(list(election.questions), question))
         if poll.box.secret:
             election = _unlinked(election)
@@ -82,6 +82,12 @@ def _ballots(poll: Poll, format: str, reader: User, question: int | None) -> Str
     log(poll, reader, "exported", format=chosen.title)
     name = f"ballots{f'-{question}' if question else ''}.{format if format in ORDINAL_TYPES else chosen.extension}"
     return _download(poll, pieces, name, chosen.content_type)
+
+
+def _with_descriptions(poll: Poll, election: Election) -> Election:
+    """The ballot box does not hold them."""
+    described = zip(election.questions, poll.questions.values_list("description", flat=True), strict=False)
+    return replace(election, questions=[replace(question, description=text) for question, text in described])
 
 
 def _unlinked(election: Election) -> Election:

@@ -18,6 +18,7 @@ class Question:
     systems: Mapping[str, str] = field(default_factory=dict)  # by key: what made the item, where that is known
     characters: Mapping[str, int] = field(default_factory=dict)  # by key: the length of what a worker reads
     prompt: str = ""  # the same for questions that are asked in the same words
+    description: str = ""  # those words, for a file. No count reads them
     category: str = ""
     # By name, where each ballot answers several criteria. `profile` is the first of them.
     criteria: Mapping[str, Profile] = field(default_factory=dict)

@@ -214,4 +214,8 @@ SENTENCES: Sentences = {
     "cvotes-stranger": _("{name:excerpt} is not among the candidates that the file declares."),
     "not-a-result": _("Expected a result such as “Otters 2-1 Foxes”, not {text:excerpt}."),
     "bad-gold-column": _("The column “gold” must hold a ranking, with each item once."),
+    "bad-leaderboard-column.lengths": _(
+        "The column “lengths” must hold a JSON object with a whole number for each item."
+    ),
+    "bad-leaderboard-column.systems": _("The column “systems” must hold a JSON object with a name for each item."),
 }

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from tallying.engine import Ballot, Election, Profile, Question
+from tallying.engine import Ballot, Election, Question
 from tallying.engine.names import fold
 from tallying.formats.layouts.headings import Heading
+from tallying.formats.layouts.leaderboard_columns import leaderboard_cells, leaderboard_headings
 from tallying.formats.layouts.match_table import fits_match_table, match_rows
 from tallying.formats.layouts.one_cell import ANY_ORDER
 from tallying.formats.limits import MAX_COLUMNS
@@ -93,17 +94,25 @@ def _marks(ballot: Ballot, size: int) -> list[float | None]:
 
 def _by_answer(election: Election, titles: Sequence[str]) -> Iterator[Cells]:
     keys = list(dict.fromkeys(key for question in election.questions for key in _statements(question)))
-    yield ["worker", "group", "shown", "ranking", "count", "weight", *keys]
+    about = leaderboard_headings(election.questions)
+    yield ["worker", "group", "shown", "ranking", "count", "weight", *keys, *about]
     for title, question in zip(titles, election.questions, strict=True):
         profile, stated = question.profile, [_statements(question).get(key) for key in keys]
         names = write_names(profile.options)
+        # Rows that count for nothing name the options that no ballot does.
+        missing = np.flatnonzero(np.bincount(profile.items, minlength=len(names)) == 0).tolist()
+        naming = ((Ballot(shown=[item], count=0), False) for item in missing)
         cast = zip(ballots_of(profile), profile.unplaced.tolist(), strict=True)
-        for ballot, unplaced in chain(zip(_unmentioned(profile), repeat(False)), cast):
+        further = leaderboard_cells(question, missing, with_systems="systems" in about) if about else repeat([])
+        for (ballot, unplaced), cells in zip(chain(naming, cast), further, strict=False):
             shown = ANY_ORDER * unplaced + ", ".join(names[item] for item in ballot.shown or ())
-            yield [ballot.voter, title, shown, write_ballot(ballot, names), ballot.count, ballot.weight, *stated]
-
-
-def _unmentioned(profile: Profile) -> Iterator[Ballot]:
-    """Rows that count for nothing, to name the options that no ballot does."""
-    missing = np.flatnonzero(np.bincount(profile.items, minlength=len(profile.options)) == 0)
-    return (Ballot(shown=[item], count=0) for item in missing.tolist())
+            yield [
+                ballot.voter,
+                title,
+                shown,
+                write_ballot(ballot, names),
+                ballot.count,
+                ballot.weight,
+                *stated,
+                *cells,
+            ]

@@ -65,7 +65,7 @@ PLACE = re.compile(
     rf"(?<![^\W_])(?:{ORDINAL}[\s_-]*{PLACE_WORD}|{PLACE_WORD}[\s_#.-]*\d{{1,4}}(?!-\d))(?![^\W_])", re.IGNORECASE
 )
 # Our own exports state these in a column, for the whole table or for the question named after the colon.
-STATEMENT = re.compile(r"(unranked|cells|seats|gold|aim|top_k|target)(?:: (.*))?")
+STATEMENT = re.compile(r"(unranked|cells|seats|gold|aim|top_k|target|(?:prompt|category|lengths|systems)$)(?:: (.*))?")
 
 
 def tokens_of(text: str) -> tuple[str, ...]:

@@ -19,6 +19,7 @@ from tallying.formats.errors import FileError
 from tallying.formats.layouts.by_option import CELLS
 from tallying.formats.layouts.direction import runs_backwards
 from tallying.formats.layouts.groups import Groups
+from tallying.formats.layouts.leaderboard_columns import with_leaderboard
 from tallying.formats.layouts.loading import as_text
 from tallying.formats.layouts.table import Column, Table
 from tallying.formats.notation import HIDDEN, Notation, hide_quoted, split_ballot, split_count
@@ -137,7 +138,7 @@ def read_crowd(table: Table) -> Election:
     if groups.battles:
         profile = groups.with_prompts(questions[0].profile, np.flatnonzero(table.counts))
         questions = [replace(questions[0], profile=profile)]
-    return Election(questions, aligned=False)
+    return Election(with_leaderboard(questions, groups), aligned=False)
 
 
 def _gold_of(pile: Pile) -> list[list[str]]:

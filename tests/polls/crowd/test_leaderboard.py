@@ -6,6 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from accounts.first_account import create_operator
 from accounts.refusals import Invalid
+from polls.core.access import linked_poll
 from polls.core.drafting import duplicate_poll, update_poll
 from polls.core.erasure import erase_personal_data
 from polls.core.lifecycle import close_poll, open_poll
@@ -13,6 +14,7 @@ from polls.crowd.demo_leaderboard import add_leaderboard_job
 from polls.crowd.upkeep import tend_jobs
 from polls.models import Option, Poll
 from polls.models.crowd import Proposal, Worker
+from tallying.formats import FileError, read
 from tallying.models import Layout
 from tests.fixtures.accounts import client_of
 from tests.fixtures.jobs import Hand, job_file, labels_of
@@ -243,3 +245,63 @@ def test_the_demo_and_the_admin_show_the_leaderboard_and_the_judge(organisation,
     judge = Worker.objects.get(automated=True)
     client.post("/admin/polls/worker/", {"action": "mark_human", "_selected_action": judge.pk})
     assert not Worker.objects.filter(automated=True)
+
+
+def test_the_requester_reads_markdown_without_its_marks(make_contest, owner):
+    poll = make_contest(
+        ITEMS.replace("Answer", "**Answer**").replace("Question", "## *Question*"), text_format="markdown"
+    )
+    Hand(poll, owner).work()
+    count_everything()
+    for name in ("dashboard", "items"):
+        page = client_of(owner).get(f"/jobs/{poll.pk}/{name}/").text
+        assert (">Answer 0<" in page, ">Question 1<" in page) == (True, True)
+        assert "*Answer" not in page
+        assert "*Question" not in page
+
+
+def exported(owner, poll, format):
+    answer = call(owner, poll, f"exports/{format}/")
+    assert answer.status_code == 200
+    return answer.getvalue()
+
+
+def imported_afresh(make_job, owner, file, name):
+    draft = make_job(None, opened=False)
+    body = {"file": SimpleUploadedFile(name, file)}
+    assert api_client(owner).post(f"/api/v1/polls/{draft.pk}/imports/", body, format="multipart").status_code == 202
+    count_everything()
+    return linked_poll(draft.pk)
+
+
+@pytest.mark.parametrize("format", ["csv", "xlsx"])
+def test_a_ballot_file_keeps_the_leaderboard(make_contest, make_job, owner, format):
+    items = ITEMS.replace("Question 0", "=1+1").replace("Question 1", '"- a,\n""b"""') + "x,Question 2,prose,,Own\n"
+    poll = make_contest(items, aim="leaderboard", items_per_task=2)
+    for name in ("panel-1", "panel-2"):
+        Hand(poll, owner, name).work()
+    board, file = results(owner, poll)["leaderboard"], exported(owner, poll, format)
+    assert board["without_length"]
+    first = read(file, f"ballots.{format}").election.questions[0]
+    assert (first.description, first.category, first.systems["i01"]) == ("=1+1", "maths", "Yarrow")
+    again = imported_afresh(make_job, owner, file, f"ballots.{format}")
+    assert results(owner, again)["leaderboard"] == board
+
+
+def test_a_ballot_file_keeps_the_prompts_of_battles(make_job, owner):
+    rows = (f"q{n % 5},c{n % 2},a,{'bc'[n % 3 % 2]},{'x' * n},yyy,model_{'ab'[n % 4 // 3]}\n" for n in range(1, 40))
+    battles = "prompt,category,model_a,model_b,response_a,response_b,winner\n" + "".join(rows)
+    poll = imported_afresh(make_job, owner, battles.encode(), "battles.csv")
+    board = results(owner, poll)["leaderboard"]
+    assert (board["prompts"], bool(board["without_length"])) == (5, True)
+    again = imported_afresh(make_job, owner, exported(owner, poll, "csv"), "ballots.csv")
+    read_back = results(owner, again)["leaderboard"]
+    for one, other in ((board, read_back), (board["without_length"], read_back["without_length"])):
+        assert one["elo_intervals"] == other["elo_intervals"]
+        assert one["categories"]["c1"]["elo_intervals"] == other["categories"]["c1"]["elo_intervals"]
+
+
+@pytest.mark.parametrize("damage", [(b'""Zephyr""', b"7"), (b'"": 8', b'"": -8'), (b"}", b"")])
+def test_a_damaged_leaderboard_column_is_refused(contest, owner, damage):
+    with pytest.raises(FileError, match="must hold a JSON object"):
+        read(exported(owner, contest, "csv").replace(*damage), "ballots.csv")
