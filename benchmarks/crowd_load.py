@@ -6,18 +6,18 @@ python -m benchmarks.crowd_load sqlite|postgres
 import gzip
 import http.client
 import json
-import os
 import random
 import re
 import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from pathlib import Path
 from urllib.parse import urlencode
 
 from benchmarks.first_release import first_release
+from benchmarks.footprint import leaders_of, seconds_used
 from benchmarks.measure import Report
 from tests.fixtures.backends import Postgres, Redis
 from tests.fixtures.servers import Server
@@ -123,29 +123,17 @@ class PageWorker(Worker):
         self.post(task=re.search(r'name="task" value="(\w+)"', self.page)[1], **answer)
 
 
-def processor_seconds(roots):
-    """Of these processes and all that they started."""
-    stats = {}
-    for path in Path("/proc").glob("[0-9]*/stat"):
-        with suppress(OSError):
-            stats[int(path.parent.name)] = path.read_text().rpartition(")")[2].split()
-    family = list(roots)
-    for parent in family:
-        family += [pid for pid, fields in stats.items() if int(fields[1]) == parent]
-    return sum(int(ticks) for pid in family for ticks in stats[pid][11:15]) / os.sysconf("SC_CLK_TCK")
-
-
 def run(server, services, fields, worker_class):
     """Processor milliseconds for each task with its answer, and tasks a second."""
     setup = fields["setup"] | {"tasks_per_worker": 500, "max_judgments": 100_000}
     poll = server.open_poll(**fields | {"kind": "crowd", "setup": setup})
     job = poll | server.api.get(f"polls/{poll['id']}/job/").json()
-    roots = [*services, *(process.pid for process in server.processes.values())]
+    roots = [*services, *leaders_of(server)]
     with ExitStack() as stack, ThreadPoolExecutor(WORKERS) as threads:
         workers = [stack.enter_context(closing(worker_class(server, job, f"w{number}"))) for number in range(WORKERS)]
-        before, started = processor_seconds(roots), time.perf_counter()
+        before, started = seconds_used(*roots), time.perf_counter()
         done = sum(threads.map(lambda worker: worker.work_until(started + SECONDS), workers))
-        seconds, spent = time.perf_counter() - started, processor_seconds(roots) - before
+        seconds, spent = time.perf_counter() - started, seconds_used(*roots) - before
     assert server.api.get(f"polls/{poll['id']}/").json()["ballots"] == done
     server.api.post(f"polls/{poll['id']}/close/").raise_for_status()
     return 1000 * spent / done, done / seconds

@@ -26,9 +26,9 @@ from rankwell.request_limits import BROKEN_OFF, MAX_ANONYMOUS_BYTES, BrokenOff, 
 
 # More than one, so that an export does not hold up voters. Many more make the slowest answers take seconds.
 THREADS = 4
-# They mostly wait, and casts that wait share one transaction.
+# They mostly wait, and casts and crowd tasks that wait share one transaction.
 CASTING_THREADS = 32
-CASTING_PATH = re.compile(r"/api/v1/polls/[^/]+/ballots/")
+CASTING_PATH = re.compile(r"/api/v1/polls/[^/]+/(ballots|assignments)/|/jobs/[^/]+/work/")
 # With the others, as many as PostgreSQL's pool has connections.
 MEDIA_THREADS = 2
 MEDIA_PREFIX = "/media/"
