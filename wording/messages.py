@@ -85,7 +85,7 @@ class Words(Formatter):
         key = f"{code}.{params['case']}" if "case" in params else code
         sentence = sentences().get(f"{key}/{self.vocabulary}") or sentences()[key]
         text = gettext(sentence) if isinstance(sentence, str) else ngettext(*sentence, params["count"])
-        return self.vformat(text, (), params)
+        return self.vformat(text, (), params) if "{" in text else text
 
     def english(self, message: Message) -> str:
         with in_english():

@@ -25,7 +25,8 @@ def labels(values: Floats, tolerance: float, within: Indices | None = None) -> I
     groups = np.zeros(len(values), np.intp) if within is None else within
     order = np.lexsort((values, groups))
     numbered = np.zeros(len(values), np.intp)
-    numbered[order[1:]] = np.cumsum((np.diff(values[order]) > tolerance) | (np.diff(groups[order]) != 0))
+    before, after = order[:-1], order[1:]
+    numbered[after] = ((values[after] - values[before] > tolerance) | (groups[after] != groups[before])).cumsum()
     return numbered
 
 
@@ -33,5 +34,20 @@ def evened(values: Floats, groups: Indices) -> Floats:
     """Each row replaced by the mean of its group."""
     if not len(groups):
         return values
-    means = sum_by(groups, values.reshape(len(groups), -1), groups.max() + 1) / np.bincount(groups)[:, None]
+    sizes = np.bincount(groups)
+    if sizes.max() == 1:
+        return values + 0.0
+    means = sum_by(groups, values.reshape(len(groups), -1), len(sizes)) / sizes[:, None]
     return means[groups].reshape(values.shape)
+
+
+def normalised(logs: Floats) -> Floats:
+    """Softmax along the first axis. On a few numbers, scipy's checks take five times as long as this."""
+    weights = np.exp(logs - logs.max(axis=0))
+    return weights / weights.sum(axis=0)
+
+
+def is_closely_linked(links: Floats | Indices) -> bool:
+    """Whether each option reaches every other within two links. That is usual, and spares a search of the graph."""
+    steps = (links > 0) + np.eye(len(links))
+    return bool((steps @ steps).all())

@@ -1,5 +1,6 @@
 """The Bayesian bootstrap: the same ballots under random weights stand for the groups that they may have come from."""
 
+from collections import Counter, defaultdict
 from typing import Any
 
 import numpy as np
@@ -39,10 +40,32 @@ def imaginary_ballots(ballots: Profile, random: np.random.Generator) -> Profile:
     )
 
 
-def drawn_votes(ballots: Profile, random: np.random.Generator, draws: int, *, imaginary: bool = False) -> Floats:
+class Stock:
+    """Random weights that are drawn once, and serve every question of a survey. Drawing them is half of the work."""
+
+    def __init__(self) -> None:
+        self._random = np.random.default_rng(0)
+        self._by_shape: dict[float, list[Floats]] = defaultdict(list)
+
+    def gamma(self, shapes: NDArray[Any], size: tuple[int, int]) -> Floats:
+        """As numpy's, for draws × shapes. The columns are independent, but each call gives the same ones again."""
+        used: Counter[float] = Counter()
+        columns = []
+        for shape in shapes.tolist():
+            if used[shape] == len(drawn := self._by_shape[shape]):
+                drawn.append(self._random.gamma(shape, size=size[0]))
+            columns.append(drawn[used[shape]])
+            used[shape] += 1
+        return np.array(columns).T
+
+
+def drawn_votes(
+    ballots: Profile, random: np.random.Generator | Stock, draws: int, *, imaginary: bool = False
+) -> Floats:
     """Draws × rows."""
     counts = np.full(len(ballots), IMAGINARY_BALLOTS / len(ballots)) if imaginary else ballots.counts
-    return random.gamma(counts, size=(draws, len(ballots))) * ballots.weights
+    votes = random.gamma(counts, size=(draws, len(ballots)))
+    return votes if (ballots.weights == 1).all() else votes * ballots.weights
 
 
 def approvals_by_ballot(ballots: Profile) -> NDArray[np.bool_]:

@@ -15,7 +15,7 @@ from scipy import sparse
 from tallying.engine import bootstrap
 from tallying.engine.added import ADDED, too_new
 from tallying.engine.arrays import Floats, evened
-from tallying.engine.bootstrap import drawn_votes, imaginary_ballots
+from tallying.engine.bootstrap import Stock, drawn_votes, imaginary_ballots
 from tallying.engine.counting import decide
 from tallying.engine.defaults import methods_of
 from tallying.engine.election import Election, Question
@@ -55,9 +55,11 @@ Added = Callable[[Profile], NDArray[Any]]
 TOTALS: dict[str, Added] = {"approval": bootstrap.approvals_by_ballot, "score": bootstrap.values_by_ballot}
 
 
-def chances_in(election: Election) -> list[Chances | None]:
+def chances_in(election: Election, *, rough: bool = False) -> list[Chances | None]:
+    """If `rough`, the questions share their draws. That is no less exact, but a record could not repeat it."""
+    stock = Stock() if rough else None
     return [
-        chances_of(question) if is_resampled(question, len(election.questions)) else None
+        chances_of(question, stock) if is_resampled(question, len(election.questions)) else None
         for question in election.questions
     ]
 
@@ -73,65 +75,67 @@ def is_resampled(question: Question, questions: int) -> bool:
     return elects and fits and method.name not in STATISTICAL
 
 
-def chances_of(question: Question) -> Chances | None:
+def chances_of(question: Question, stock: Stock | None = None) -> Chances | None:
     """None if the rule has nothing to count, or if the fewest draws that mean anything would take too long."""
     method, profile = get_method(methods_of(question)[0]), question.profile
     try:
         settings = method.prepare(profile.options, profile.shape, question.settings)
         seating = method.seating(profile.options, question.settings)
         waiting = too_new(Totals.of(profile), question.settings) if question.settings.get(ADDED) else {}
-        ballots = _in_contest(profile, method, seating, {*seating.withdrawn, *waiting})
+        ballots, totals = _in_contest(profile, method, seating, {*seating.withdrawn, *waiting})
         if not len(ballots):
             return None
-        elected = _elected(method, ballots, settings, np.random.default_rng(0), seating)
+        elected = _elected(method, ballots, totals, settings, seating, stock)
     except CountError:
         return None  # the official result says why
     if len(elected) < FEWEST_DRAWS:
         return None
     means = elected.mean(axis=0)
     if seating.is_plain:  # otherwise options that the ballots treat alike may still differ
-        means = evened(means, interchangeable(ballots))
+        means = evened(means, interchangeable(ballots, totals.pairwise))
     chances = zip(ballots.options, means.round(4).tolist(), strict=True)
     return dict.fromkeys(profile.options, 0.0) | dict(chances)
 
 
-def _in_contest(profile: Profile, method: Method, seating: Seating, left_out: set[str]) -> Profile:
+def _in_contest(profile: Profile, method: Method, seating: Seating, left_out: set[str]) -> tuple[Profile, Totals]:
     """Merged, as in a record, and without blank ballots or options that the rule leaves out of its count."""
     ballots = profile.select([key for key in profile.options if key not in left_out]).merged()
-    if not (method.picks == "set" and method.sees_uncompared):
-        compared = Totals.of(ballots).only_compared().options
+    totals = Totals.of(ballots)
+    if not ((method.picks == "set" and method.sees_uncompared) or totals.compared.all()):
         # Seats may go to options that were never compared, about which no draw says anything.
-        ballots = ballots.select(compared if seating.is_one_office or compared == ballots.options else ())
-    return ballots.take(np.flatnonzero(ballots.ranked_lengths > 0))
+        ballots = ballots.select(totals.only_compared().options if seating.is_one_office else ())
+        totals = Totals.of(ballots) if ballots.options else totals
+    cast = ballots.ranked_lengths > 0
+    return ballots if cast.all() else ballots.take(np.flatnonzero(cast)), totals
 
 
 def _elected(
-    method: Method, ballots: Profile, settings: Mapping[str, Any], random: np.random.Generator, seating: Seating
+    method: Method, ballots: Profile, totals: Totals, settings: Mapping[str, Any], seating: Seating, stock: Stock | None
 ) -> Floats:
     """Draws × options: 1 for each option that the draw elects."""
-    size, seats = len(ballots.options), seating.seats
+    size, seats, random = len(ballots.options), seating.seats, np.random.default_rng(0)
     if not seating.is_plain:
         return _recounted(method, ballots, settings, random, seating)
     if method.name in TOTALS:
-        return _highest(_drawn_sums(TOTALS[method.name], ballots, random), seats)
+        return _highest(_drawn_sums(TOTALS[method.name], ballots, random, stock), seats)
     if method.name == "markov" and ballots.shape == "points":
-        return _highest(_drawn_sums(bootstrap.point_shares_by_ballot, ballots, random), seats)
+        return _highest(_drawn_sums(bootstrap.point_shares_by_ballot, ballots, random, stock), seats)
     if method.name not in ("markov", "borda") and not ("condorcet" in method.axioms and seats == 1):
         return _recounted(method, ballots, settings, random, seating)
-    wins = _drawn_sums(bootstrap.wins_by_ballot, ballots, random).reshape(-1, size, size)
+    wins = _drawn_sums(bootstrap.wins_by_ballot, ballots, random, stock).reshape(-1, size, size)
     if method.name == "markov":
         return _highest(_markov_shares(wins), seats)
     if method.name == "borda":
         return _highest(wins.sum(axis=2) - wins.sum(axis=1), seats)
-    return _by_majorities(method, wins, Totals.of(ballots), settings)
+    return _by_majorities(method, wins, totals, settings)
 
 
-def _drawn_sums(added: Added, ballots: Profile, random: np.random.Generator) -> Floats:
+def _drawn_sums(added: Added, ballots: Profile, random: np.random.Generator, stock: Stock | None) -> Floats:
     """Draws × sums, as the product of the drawn votes and what each ballot adds."""
     imaginary = imaginary_ballots(ballots, random)
-    sums = _product(drawn_votes(imaginary, random, DRAWS, imaginary=True), added, imaginary)
+    sums = _product(drawn_votes(imaginary, stock or random, DRAWS, imaginary=True), added, imaginary)
     if len(ballots) <= MAX_ROWS_SUMMED:
-        return sums + _product(drawn_votes(ballots, random, DRAWS), added, ballots)
+        return sums + _product(drawn_votes(ballots, stock or random, DRAWS), added, ballots)
     variances = ballots.votes * ballots.weights
     sample = ballots.take(random.choice(len(ballots), MAX_ROWS_SUMMED, p=variances / variances.sum()))
     swings = (random.exponential(size=(DRAWS, len(sample))) - 1) * np.sqrt(variances.sum() / len(sample))
@@ -142,6 +146,8 @@ def _drawn_sums(added: Added, ballots: Profile, random: np.random.Generator) -> 
 
 
 def _product(votes: Floats, added: Added, ballots: Profile) -> Floats:
+    if len(ballots) <= ROWS_AT_ONCE:
+        return votes @ added(ballots).astype(np.float64)
     pieces = np.split(np.arange(len(ballots)), range(ROWS_AT_ONCE, len(ballots), ROWS_AT_ONCE))
     return np.asarray(sum(votes[:, rows] @ added(ballots.take(rows)) for rows in pieces))
 

@@ -79,7 +79,8 @@ def _best_shortlist(options: Sequence[str], losses: Floats, k: int) -> dict[str,
 def _by_loss(options: Sequence[str], losses: Floats) -> tuple[list[list[str]], dict[str, float]]:
     losses = np.maximum(losses, 0)
     tiers = tiers_by_score(-1 - losses)
-    candidates = {options[index]: float(losses[tier].mean()) for tier in tiers for index in tier}
+    means = [float(losses[tier].mean() if len(tier) > 1 else losses[tier[0]]) for tier in tiers]
+    candidates = {options[index]: mean for tier, mean in zip(tiers, means, strict=True) for index in tier}
     return [[options[index] for index in tier] for tier in tiers], candidates
 
 
@@ -100,8 +101,10 @@ def _best_order(belief: Belief, reported: list[list[str]]) -> dict[str, Any]:
 def _least_distant(belief: Belief) -> list[list[int]]:
     """Follows every pair's likelier side. Only where those form a cycle, or are even, is there anything to search."""
     margins = belief.above - belief.above.T
-    labels = connected_components(margins >= -EVEN, connection="strong")[1]
     wins = (margins > EVEN).sum(axis=1)
+    if len(set(wins.tolist())) == len(wins):  # so each is above all that have fewer
+        return np.argsort(-wins)[:, None].tolist()
+    labels = connected_components(margins >= -EVEN, connection="strong")[1]
     groups = [np.flatnonzero(labels == label) for label in range(labels.max() + 1)]
     groups.sort(key=lambda group: -wins[group].max())
     return [group[tier].tolist() for group in groups for tier in _untangle(margins[np.ix_(group, group)])]
@@ -119,10 +122,10 @@ def _untangle(margins: Floats) -> list[list[int]]:
 
 def _expected_loss(above: Floats, order: list[list[int]]) -> float:
     """A pair in one tier is put either way round with equal chance."""
-    place = np.zeros(len(above))
-    for position, tier in enumerate(order):
-        place[tier] = position
-    reversed_share = (1 + np.sign(place[:, None] - place)) / 2 * (1 - np.eye(len(above)))
+    places = {item: position for position, tier in enumerate(order) for item in tier}
+    place = np.array([places[item] for item in range(len(above))])
+    reversed_share = (1 + np.sign(place[:, None] - place)) / 2
+    np.fill_diagonal(reversed_share, 0)
     return float((above * reversed_share).sum())
 
 

@@ -93,7 +93,13 @@ def summarise(question: Question, totals: Totals) -> Json:
 
 
 def count_election(
-    method: Method, election: Election, totals: Sequence[Totals], lot: str, previous: Json | None = None
+    method: Method,
+    election: Election,
+    totals: Sequence[Totals],
+    lot: str,
+    previous: Json | None = None,
+    *,
+    rough: bool = False,
 ) -> Json:
     """One method's `results` by question (None where it was not asked for), and what they have `shared`.
 
@@ -106,7 +112,7 @@ def count_election(
         )
     before = previous["results"] if previous else [None] * len(asked)
     results = [
-        _count_one(method, question, sums, Context(Lot(lot), last)) if wanted else None
+        _count_one(method, question, sums, Context(Lot(lot), last, rough=rough)) if wanted else None
         for question, sums, wanted, last in zip(election.questions, totals, asked, before, strict=True)
     ]
     return {"results": results, "shared": {}}

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, is_dataclass, replace
+from itertools import pairwise
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from tallying.engine.arrays import Flags, Indices
 from wording import Message, Words
 
 # Scores closer than this, relative to their size, differ by float noise alone.
@@ -16,6 +18,7 @@ TIE_TOLERANCE = 1e-9
 Style = Literal["text", "option", "number", "percent", "money"]
 # In a result document these fields are in English, and `messages` beside them has their facts.
 TEXT_FIELDS = ("error", "missed", "loss_title", "title", "caption", "columns", "rows", "steps")
+SCALARS = frozenset({str, int, float, bool, type(None)})
 
 
 @dataclass(frozen=True)
@@ -132,17 +135,25 @@ class Outcome:
     def to_json(self) -> dict[str, Any]:
         stated = {name: value for name, value in vars(self).items() if name not in ("details", "words")}
         stated["notes"] = [note.to_json(self.words) for note in self.notes]
-        stated["explanations"] = [with_english(vars(block), self.words) for block in self.explanations]
+        stated["explanations"] = []  # only to keep its place, or the blocks would be gone through twice
         present = {name: value for name, value in stated.items() if value is not None}
-        return with_english(present | self.details, self.words)
+        explanations = [with_english(vars(block), self.words) for block in self.explanations]
+        return with_english(present | self.details, self.words) | {"explanations": explanations}
 
 
 def tiers_by_score(scores: ArrayLike, tolerance: float = TIE_TOLERANCE) -> list[list[int]]:
     """Indices in tiers, highest score first."""
     values = np.asarray(scores, dtype=np.float64)
     order = np.argsort(-values, kind="stable")
-    apart = -np.diff(values[order]) > tolerance * np.abs(values[order][:-1])
-    return [sorted(tier.tolist()) for tier in np.split(order, np.flatnonzero(apart) + 1)]
+    ordered = values[order]
+    apart = ordered[:-1] - ordered[1:] > tolerance * np.abs(ordered[:-1])
+    return split_into_tiers(order, apart)
+
+
+def split_into_tiers(order: Indices, apart: Flags) -> list[list[int]]:
+    """`apart` says of each neighbour in `order` whether a new tier begins there."""
+    indices, starts = order.tolist(), (apart.nonzero()[0] + 1).tolist()
+    return [sorted(indices[start:end]) for start, end in pairwise([0, *starts, len(indices)])]
 
 
 def with_english(entry: Mapping[str, Any], words: Words) -> dict[str, Any]:
@@ -160,17 +171,15 @@ def with_facts(entry: Mapping[str, Any]) -> dict[str, Any]:
 
 def plain(value: Any, say: Callable[[Message], str] | None = None) -> Any:
     """The value in JSON's own types. A message becomes its facts, or what `say` makes of it."""
-    if isinstance(value, str | int) or type(value) is float:
+    if type(value) in SCALARS:
         return value
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
-    if isinstance(value, Mapping):
-        return {key: plain(item, say) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        # Grids have thousands of cells, which are quicker checked than visited.
-        return list(value) if set(map(type, value)) <= {str, int, float} else [plain(item, say) for item in value]
     if isinstance(value, Message):
         return say(value) if say else plain(value.facts)
-    if is_dataclass(value):
-        return plain(vars(value), say)
-    return value
+    if isinstance(value, (list, tuple)):
+        # Grids have thousands of cells, which are quicker checked than visited.
+        return list(value) if SCALARS.issuperset(map(type, value)) else [plain(item, say) for item in value]
+    if isinstance(value, (dict, Mapping)):
+        return {key: item if type(item) in SCALARS else plain(item, say) for key, item in value.items()}
+    if isinstance(value, (np.ndarray, np.generic)):
+        return value if isinstance(value, str) else value.tolist()
+    return plain(vars(value), say) if is_dataclass(value) else value

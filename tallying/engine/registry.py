@@ -29,6 +29,7 @@ class Context:
     lot: Lot = field(default_factory=Lot)
     previous: Mapping[str, Any] | None = None
     seating: Seating = field(default_factory=Seating)
+    rough: bool = False  # a live result among many, for which a sampler may take fewer draws
 
 
 @dataclass

@@ -4,25 +4,27 @@ import numpy as np
 
 from tallying.engine.arrays import Floats, Indices
 from tallying.engine.profile import Profile
-from tallying.engine.totals import Totals
 
 # Ballot entries that may be merged again, over all the swaps that are tried. This much is about a second.
 MAX_ENTRIES = 10_000_000
+ROUGHLY = 1e-4
 
 
-def interchangeable(ballots: Profile) -> Indices:
+def interchangeable(ballots: Profile, pairwise: Floats) -> Indices:
     """A group's number for each option. Two share one if swapping them on every ballot gives the same ballots."""
-    pairwise, size = Totals.of(ballots).pairwise, len(ballots.options)
+    size, wins = len(ballots.options), pairwise.sum(axis=1)
+    win_alike = np.abs(wins[:, None] - wins) <= ROUGHLY * (1 + wins)
     groups, affordable = np.arange(size), MAX_ENTRIES // len(ballots.items)
     for option in range(size):
-        swaps = {earlier: _swap(size, earlier, option) for earlier in np.unique(groups[:option])}
+        firsts = (earlier for earlier in range(option) if win_alike[option, earlier] and groups[earlier] == earlier)
+        swaps = {earlier: _swap(size, earlier, option) for earlier in firsts}
         twin = next((earlier for earlier, order in swaps.items() if _keeps_contests(pairwise, order, option)), None)
         if twin is None or not affordable:
             continue
         affordable -= 1
         if _contents(ballots.select([ballots.options[index] for index in swaps[twin]])) == _contents(ballots):
             groups[option] = twin
-    return np.unique(groups, return_inverse=True)[1]
+    return np.cumsum(groups == np.arange(size))[groups] - 1
 
 
 def _swap(size: int, first: int, second: int) -> Indices:

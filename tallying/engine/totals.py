@@ -1,8 +1,9 @@
 """The sums over ballots that the quick methods need. They add and subtract, so a running count stays cheap."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import add, sub
 from typing import Any
 
 import numpy as np
@@ -60,13 +61,13 @@ class Totals:
         )
 
     def __add__(self, other: "Totals") -> "Totals":
-        return self._combine(other, 1)
+        return self._combine(other, add)
 
     def __sub__(self, other: "Totals") -> "Totals":
-        return self._combine(other, -1)
+        return self._combine(other, sub)
 
-    def _combine(self, other: "Totals", sign: int) -> "Totals":
-        combined = {name: _rounded(getattr(self, name) + sign * getattr(other, name)) for name in SUMS}
+    def _combine(self, other: "Totals", operation: Callable[[Any, Any], Any]) -> "Totals":
+        combined = {name: _rounded(operation(getattr(self, name), getattr(other, name))) for name in SUMS}
         return replace(self, **combined)
 
     @cached_property

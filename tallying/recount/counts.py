@@ -14,6 +14,9 @@ from tallying.engine.totals import Totals
 from tallying.models import CHANCES_RESULT, QUICK_RESULT, Box, Result, State
 from tallying.recount.running import dump_totals, load_totals
 
+# With so many, the draws for a live result are economised. A final result always has them all.
+MANY_QUESTIONS = 5
+
 logger = logging.getLogger(__name__)
 
 
@@ -35,7 +38,8 @@ def count_result(result: Result, box: Box) -> tuple[Json, bytes | None]:
     totals = [] if method.reads == "election" else _totals_of(election)
     # The final result must equal an offline recount, so it starts from nothing.
     previous = result.counted["methods"][method.name] if result.counted and box.state != State.CLOSED else None
-    return {"methods": {method.name: count_election(method, election, totals, box.lot, previous)}}, None
+    counted = count_election(method, election, totals, box.lot, previous, rough=_is_rough(box))
+    return {"methods": {method.name: counted}}, None
 
 
 def methods_in(result_name: str, box: Box) -> list[Method]:
@@ -57,10 +61,15 @@ def summaries_of(election: Election, totals: list[Totals]) -> list[Json]:
     return [summarise(question, sums) for question, sums in zip(election.questions, totals, strict=True)]
 
 
+def _is_rough(box: Box) -> bool:
+    return box.state != State.CLOSED and len(box.layout.questions) >= MANY_QUESTIONS
+
+
 def _count_chances(box: Box) -> Json:
     questions = empty_election(box).questions
-    wanted = any(is_resampled(question, len(questions)) for question in questions)
-    return {"methods": {}, "chances": chances_in(without_excluded(read_election(box))) if wanted else []}
+    if not any(is_resampled(question, len(questions)) for question in questions):
+        return {"methods": {}, "chances": []}
+    return {"methods": {}, "chances": chances_in(without_excluded(read_election(box)), rough=_is_rough(box))}
 
 
 def _count_totals(result: Result, box: Box, methods: list[Method]) -> tuple[Json, bytes]:

@@ -4,9 +4,8 @@ import math
 from typing import Any
 
 import numpy as np
-from scipy.special import logsumexp, softmax
 
-from tallying.engine.arrays import Floats
+from tallying.engine.arrays import Floats, normalised
 from tallying.engine.errors import CountError
 from tallying.engine.models.estimates import SETTINGS, Scale, estimate_by, predict
 from tallying.engine.models.modes import Mode
@@ -24,7 +23,7 @@ def run(profile: Profile, context: Context, fixtures: Fixtures, **settings: Any)
     if fixtures and profile.shape != "pairs":
         raise CountError("forecast-needs-pairs")
     model = PlackettLuce.of(profile)
-    outcome, _, posterior = estimate_by(model, WEIGHTS, context.previous, **settings)
+    outcome, _, posterior = estimate_by(model, WEIGHTS, context, **settings)
     if posterior and profile.shape == "pairs":
         add_tournament(outcome, posterior, profile, fixtures)
     elif posterior and model.options <= MAX_OPTIONS_IN_GRIDS:
@@ -37,11 +36,11 @@ def _expected_log_weights(mode: Mode) -> Floats:
     if not mode.dense:
         return mode.point + np.minimum(mode.variances, 1) / 2
     gaps = (mode.point - mode.point[:, None]) / np.sqrt(1 + math.pi / 8 * mode.gap_variances)
-    return -logsumexp(gaps, axis=1)
+    return -np.logaddexp.reduce(gaps, axis=1)
 
 
 WEIGHTS = Scale(
-    scores=lambda utilities: softmax(utilities, axis=0),
+    scores=normalised,
     utilities=lambda weights: np.log(np.maximum(weights, 1e-300)),
     expected=_expected_log_weights,
 )

@@ -26,7 +26,7 @@ def run(profile: Profile, context: Context, variances: str, **settings: Any) -> 
     everything = Observations.of(profile)
     observed = affordable(everything)
     model = MODELS[variances](observed)
-    outcome, point, posterior = estimate_by(model, MEANS, context.previous, **settings)
+    outcome, point, posterior = estimate_by(model, MEANS, context, **settings)
     if observed is not everything:
         outcome.notes.append(Message("sampled-ballots"))
     if variances == "free":

@@ -9,13 +9,15 @@ from scipy.sparse.csgraph import connected_components
 
 from tallying.engine.arrays import Floats, evened, labels
 from tallying.engine.decisions import TOP_K, Belief, add_decisions
+from tallying.engine.models import rough
 from tallying.engine.models.likelihood import Likelihood
 from tallying.engine.models.likeness import SAME_UTILITY, Likeness, in_order_of
-from tallying.engine.models.modes import Mode, find_mode, maximum_likelihood, modes_around
+from tallying.engine.models.modes import Mode, find_mode, maximum_likelihood, mode_near, modes_around
 from tallying.engine.models.observations import Observations
-from tallying.engine.models.posterior import SEED, Draws, draw, mode_shares
+from tallying.engine.models.posterior import MOST_DRAWS, SEED, Draws, draw, mode_shares
 from tallying.engine.outcome import Outcome
 from tallying.engine.outlook import add_prediction
+from tallying.engine.registry import Context
 from tallying.engine.settings import Setting, number
 from tallying.engine.totals import MAX_OPTIONS_IN_GRIDS
 from wording import Message
@@ -81,22 +83,21 @@ class Estimate(NamedTuple):
 
 
 def estimate_by(
-    likelihood: Likelihood, scale: Scale, previous: Previous, estimate: str, prior_sd: float | None, top_k: int
+    likelihood: Likelihood, scale: Scale, context: Context, estimate: str, prior_sd: float | None, top_k: int
 ) -> Estimate:
     """Costs one fit or, for a posterior, a few fits and a `draw`. What fails to converge or to exist gets a note."""
-    start = _warm_start(likelihood, scale, previous)
+    start = _warm_start(likelihood, scale, context.previous)
     if estimate == "mle":
         fit = maximum_likelihood(likelihood, start)
         found = _at_point(likelihood, scale, fit.point, fit.converged)
         if not fit.finite:
             found.outcome.notes.append(_no_maximum(likelihood.observed))
-    else:
+    elif estimate == "map":
         mode = find_mode(likelihood, prior_sd, start)
-        if estimate == "map":
-            found = _at_point(likelihood, scale, mode.point, mode.converged)
-            found.outcome.details["prior_sd"] = mode.prior_sd
-        else:
-            found = _from_posterior([mode] if prior_sd else modes_around(mode), scale, top_k)
+        found = _at_point(likelihood, scale, mode.point, mode.converged)
+        found.outcome.details["prior_sd"] = mode.prior_sd
+    else:
+        found = _from_posterior(*_posterior(likelihood, prior_sd, start, context), scale, top_k)
     found.outcome.details["estimate"] = estimate
     found.outcome.log_likelihood = likelihood.log_likelihood(found.point)
     found.outcome.notes += _separate_groups(likelihood.observed)
@@ -140,10 +141,23 @@ def _at_point(likelihood: Likelihood, scale: Scale, point: Floats, converged: bo
     return Estimate(outcome, point)
 
 
-def _from_posterior(modes: list[Mode], scale: Scale, top_k: int) -> Estimate:
-    likelihood, likeness = modes[0].likelihood, Likeness.at(modes[0])
-    options = likelihood.observed.options
-    posterior = Posterior(likelihood, draw(modes, np.argsort(np.argsort(likeness.alike, kind="stable"))), likeness)
+def _posterior(
+    likelihood: Likelihood, prior_sd: float | None, start: Floats | None, context: Context
+) -> tuple[list[Mode], Posterior]:
+    if context.rough and rough.suits(likelihood):
+        mode = mode_near(likelihood, prior_sd or (context.previous or {}).get("prior_sd", 1.0), start)
+        draws = rough.draw_roughly(mode, learns_sd=prior_sd is None)
+        if mode.converged and draws.diagnostics["converged"]:
+            return [mode], Posterior(likelihood, draws, Likeness.at(mode))
+    mode = find_mode(likelihood, prior_sd, start)
+    modes, likeness = [mode] if prior_sd else modes_around(mode), Likeness.at(mode)
+    ranks = np.argsort(np.argsort(likeness.alike, kind="stable"))
+    draws = draw(modes, ranks, rough.DRAWS_OTHERWISE if context.rough else MOST_DRAWS)
+    return modes, Posterior(likelihood, draws, likeness)
+
+
+def _from_posterior(modes: list[Mode], posterior: Posterior, scale: Scale, top_k: int) -> Estimate:
+    options, likeness = posterior.likelihood.observed.options, posterior.likeness
     scores = scale.scores(posterior.utilities)
     expected = np.array([scale.expected(mode) for mode in modes])
     guide = evened(expected[0] if len(modes) == 1 else _mixed(expected, mode_shares(modes), scale), likeness.level)
@@ -176,9 +190,11 @@ def _decide(outcome: Outcome, posterior: Posterior, top_k: int) -> None:
     size = len(utilities)
     if size > MAX_OPTIONS_IN_GRIDS:
         return
-    cells = np.argsort(-utilities, axis=0) * size + np.arange(size)[:, None]
-    places = np.bincount(cells.ravel(), minlength=size**2).reshape(size, size) / utilities.shape[1]
-    above = np.array([np.count_nonzero(row > utilities, axis=1) for row in utilities]) / utilities.shape[1]
+    places, above = np.empty((2, size, size))
+    for option, row in enumerate(utilities):
+        is_above = row > utilities
+        above[option] = np.bitwise_count(np.packbits(is_above, axis=1)).sum(axis=1) / len(row)
+        places[option] = np.bincount(is_above.sum(axis=0, dtype=np.uint8), minlength=size)[::-1] / len(row)
     regret = posterior.evened((utilities.max(axis=0) - utilities).mean(axis=1))
     belief = Belief(observed.options, posterior.evened(places), likeness.by_pair(above), regret)
     add_decisions(outcome, belief, top_k)

@@ -50,7 +50,7 @@ class Mode:
         return self.likelihood.information(self.point) if self.nearby is None else self.nearby
 
     @cached_property
-    def _axes(self) -> tuple[Floats, Floats]:
+    def principal_axes(self) -> tuple[Floats, Floats]:
         """The posterior's precision as a multiple of the prior's, along each of its principal axes."""
         if not self.dense:
             return 1 + self.likelihood.curvature(self.point) / self.precision, np.ones(0)
@@ -61,7 +61,7 @@ class Mode:
     @cached_property
     def root(self) -> Floats:
         """A square root of the covariance that does not depend on which axes `eigh` picks among equals."""
-        gains, axes = self._axes
+        gains, axes = self.principal_axes
         if not self.dense:
             return (gains * self.precision) ** -0.5
         return self.precision[:, None] ** -0.5 * (axes * gains**-0.5) @ axes.T
@@ -85,7 +85,7 @@ class Mode:
     @cached_property
     def log_volume(self) -> float:
         """The prior density of this `prior_sd`, times the share of the prior's volume that the normal curve fills."""
-        return float(-np.log(self._axes[0]).sum() - math.log(self.prior_sd) ** 2) / 2
+        return float(-np.log(self.principal_axes[0]).sum() - math.log(self.prior_sd) ** 2) / 2
 
     @cached_property
     def log_evidence(self) -> float:
@@ -181,6 +181,12 @@ def find_mode(likelihood: Likelihood, prior_sd: float | None, start: Floats | No
         low, high = (now, high) if wanted > now else (low, now)
         mode = mode.moved(math.exp(wanted if low < wanted < high else (low + high) / 2))
     return mode
+
+
+def mode_near(likelihood: Likelihood, prior_sd: float, start: Floats | None) -> Mode:
+    """The mode under this prior, for a model so small that a Hessian at the start costs less than it saves."""
+    guess = Mode(likelihood, prior_sd, np.zeros(likelihood.size) if start is None else start, converged=False)
+    return Mode(likelihood, prior_sd, *_maximise(likelihood, guess.precision, start, guess.times_covariance))
 
 
 def likeliest_log_sd(squares: float, learned: float, grid: Floats) -> float:

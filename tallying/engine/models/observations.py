@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from tallying.engine.arrays import Flags, Floats, Indices, sums
+from tallying.engine.arrays import Flags, Floats, Indices, is_closely_linked, sums
 from tallying.engine.cells import summed
 from tallying.engine.profile import Block, Profile
 
@@ -19,6 +19,7 @@ PADDING = -1
 PART_ENTRIES = 1 << 15
 LEFT_OUT_PER_ENTRY = 8  # options that a ballot leaves out, to cost as much as one that it lists
 FEW_BALLOTS_PER_OPTION = 20
+FEW_OPTIONS = 30
 
 
 class Pairs(NamedTuple):
@@ -119,6 +120,8 @@ class Observations:
             winners.append(part.items[:, :-1][apart])
             losers.append(part.items[:, 1:][apart])
         cells = np.concatenate(winners) * size + np.concatenate(losers)
+        if size <= FEW_OPTIONS and is_closely_linked(np.bincount(cells, minlength=size**2).reshape(size, size)):
+            return np.zeros(size, np.intp)
         found = connected_components(summed(cells, np.ones(len(cells)), size), True, "strong")[1]
         return connected_components(self.links, True, "strong")[1] if found.any() else found
 

@@ -130,7 +130,11 @@ class PlackettLuce(Likelihood):
         return np.diag(links.sum(axis=1)) - links
 
     def chances(self, points: Floats) -> Floats:
-        return np.array([expit(row - points).mean(axis=1) for row in points])
+        """One exponential for each option and point, where `expit` would take one for each pair."""
+        if np.ptp(points, axis=0).max() > EXP_RANGE:
+            return np.array([expit(row - points).mean(axis=1) for row in points])
+        weights = np.exp(points - points.max(axis=0))
+        return np.array([(1 / (row + weights)) @ row for row in weights]) / points.shape[1]
 
     def voters(self, points: Floats, rng: np.random.Generator) -> Floats:
         return points + rng.gumbel(size=points.shape)

@@ -35,14 +35,14 @@ def mode_shares(modes: list[Mode]) -> Floats:
     return softmax([mode.log_evidence for mode in modes]) if len(modes) > 1 else np.ones(1)
 
 
-def draw(modes: list[Mode], ranks: Indices) -> Draws:
+def draw(modes: list[Mode], ranks: Indices, most: int = MOST_DRAWS) -> Draws:
     """Seeded draws, by the first of three samplers that suffices within its `_WORK`; if none does, not `converged`.
 
     `ranks` gives each option its stream of random numbers, so that renaming options does not change the draws.
     """
     sampler = _Sampler(modes, ranks)
     likelihood, errors = modes[0].likelihood, _errors(modes[0])
-    wanted = min(max(MOST_DRAWS * 8 // likelihood.size, 2 * FEWEST_DRAWS), MOST_DRAWS, MOST_NUMBERS // likelihood.size)
+    wanted = min(max(MOST_DRAWS * 8 // likelihood.size, 2 * FEWEST_DRAWS), most, MOST_NUMBERS // likelihood.size)
     if errors.max() > EXACT_SD and modes[0].dense:
         affordable = min(wanted, int(IMPORTANCE_WORK / likelihood.work))
         if affordable >= FEWEST_DRAWS and (weighted := sampler.importance(affordable)).diagnostics["converged"]:
@@ -52,6 +52,14 @@ def draw(modes: list[Mode], ranks: Indices) -> Draws:
     utilities = modes[0].point[: likelihood.options]
     contenders = utilities + CONTENDING_SDS * errors >= utilities.max()
     return sampler.laplace(wanted, converged=bool(errors[contenders].max() <= ROUGH_SD))
+
+
+def resampled(points: Floats, prior_sds: Floats, weights: Floats) -> Draws:
+    """Weighted draws as equal ones. They have `converged` if they are worth ENOUGH_DRAWS independent ones."""
+    effective = 1 / float(weights @ weights)
+    kept = np.searchsorted(np.cumsum(weights), (np.arange(len(weights)) + 0.5) / len(weights))
+    diagnostics: dict[str, Any] = {"sampler": "importance", "draws": len(kept), "effective_draws": round(effective)}
+    return Draws(points.take(kept, axis=1), prior_sds[kept], diagnostics | {"converged": effective >= ENOUGH_DRAWS})
 
 
 def _errors(mode: Mode) -> Floats:
@@ -87,10 +95,7 @@ class _Sampler:
             covariance = trust * (noise - centre) * weights @ (noise - centre).T + (1 - trust) * shape @ shape
             variances, axes = np.linalg.eigh(covariance)
             shape = axes * np.sqrt(variances) @ axes.T
-        kept = np.searchsorted(np.cumsum(weights), (np.arange(len(weights)) + 0.5) / len(weights))
-        diagnostics: dict[str, Any] = {"sampler": "importance", "draws": len(kept), "effective_draws": round(effective)}
-        diagnostics["converged"] = bool(effective >= ENOUGH_DRAWS)
-        return Draws(points[:, kept], self._prior_sds(shared)[kept], diagnostics)
+        return resampled(points, self._prior_sds(shared), weights)
 
     def _propose(self, shared: list[tuple[Mode, int]], centre: Floats, shape: Floats) -> tuple[Floats, Floats, Floats]:
         """Noise, points and weights. The tails of Student's t cover a posterior that is bounded on one side only."""

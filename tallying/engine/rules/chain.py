@@ -8,8 +8,8 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import spsolve_triangular
 
-from tallying.engine.arrays import Flags, Floats, Indices
-from tallying.engine.outcome import TIE_TOLERANCE
+from tallying.engine.arrays import Flags, Floats, Indices, is_closely_linked
+from tallying.engine.outcome import TIE_TOLERANCE, split_into_tiers
 from tallying.engine.rules.stationary import log_stationary
 from tallying.engine.totals import Totals
 
@@ -35,7 +35,7 @@ class Layer(NamedTuple):
 
     @property
     def tiers(self) -> list[list[int]]:
-        return [sorted(tier.tolist()) for tier in np.split(self.options, np.flatnonzero(np.diff(self.log_shares)) + 1)]
+        return split_into_tiers(self.options, self.log_shares[:-1] != self.log_shares[1:])
 
     def shares(self, size: int) -> Floats:
         """By option, over all `size` of them."""
@@ -54,6 +54,11 @@ def point_layers(points: Floats) -> Iterator[Layer]:
 
 
 def chain_layers(wins: Rates, compared: Flags) -> Iterator[Layer]:
+    if 1 < len(compared) <= MAX_DENSE_OPTIONS and compared.all():
+        grid = wins if isinstance(wins, np.ndarray) else wins.toarray()
+        if is_closely_linked(grid):
+            yield Layer.of(np.arange(len(grid)), log_stationary(grid.T))
+            return
     moves = sparse.csr_array(wins.T)
     rates = moves.toarray() if len(compared) <= MAX_DENSE_OPTIONS else moves
     classes = connected_components(moves, connection="strong")[1]
@@ -83,6 +88,8 @@ def transition_matrix(totals: Totals) -> Floats:
 
 def separate_groups(totals: Totals) -> list[list[str]]:
     """The compared options, in groups that no ballot links with one another."""
+    if len(totals.options) <= MAX_DENSE_OPTIONS and totals.compared.all() and is_closely_linked(totals.pairwise):
+        return [list(totals.options)]
     labels = connected_components(totals.wins + totals.ties, directed=False)[1]
     groups: dict[int, list[str]] = {}
     for index in np.flatnonzero(totals.compared):
