@@ -35,7 +35,7 @@ from accounts.organisations import ensure_user
 from accounts.tokens import issue_token
 from polls.core.voting import cast_ballot
 from polls.elections.records import publish_due_records
-from polls.files.importing.running import due_imports, run_import
+from polls.files.importing.running import import_files
 from polls.models import Poll
 from polls.webhooks.subscriptions import add_webhook
 from tests.fixtures.budgets import count_what_ifs
@@ -149,8 +149,7 @@ class Visit:
 
 def work():
     """What the workers would do, which is not timed here."""
-    for import_id in due_imports():
-        run_import(import_id)
+    import_files()
     count_everything()
     count_what_ifs()
     publish_due_records()

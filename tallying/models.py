@@ -33,6 +33,8 @@ class State(models.TextChoices):
 class Box(models.Model):
     """Every change to the ballots raises `revision` under this row's lock, so revisions commit in order."""
 
+    # Boxes with the same owner share one turn at the workers. It means nothing else here.
+    owner = models.CharField(max_length=40, blank=True)
     state = models.CharField(max_length=6, choices=State, default=State.DRAFT)
     secret = models.BooleanField(default=False)
     closes_at = models.DateTimeField(null=True, blank=True)
@@ -172,12 +174,13 @@ class Result(Fallible):
     lane = models.CharField(max_length=5, choices=Lane)
     revision = models.BigIntegerField(default=-1)
     counted_at = models.DateTimeField(null=True, blank=True)
-    seconds = models.FloatField(default=0)
+    seconds = models.FloatField(default=0)  # of processor time
     body = models.TextField(blank=True)  # JSON, as text because PostgreSQL's jsonb would reorder its keys
     totals = models.BinaryField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["box", "name"], name="one_result_per_name")]
+        indexes = [models.Index(fields=["lane", "box", "revision"], name="results_by_lane")]
 
     def __str__(self) -> str:
         return f"{self.name} result of box {self.box_id}"

@@ -18,6 +18,7 @@ from wording import Message
 from workqueue.attempts import Attempt
 from workqueue.leases import OUTAGES, TERM, unleased
 from workqueue.models import Chore
+from workqueue.turns import take_turns
 
 REST_AFTER_FAILURES = timedelta(minutes=10)
 
@@ -65,8 +66,7 @@ def left_chores() -> QuerySet[Chore]:
 
 
 def resume_chores() -> None:
-    for row in list(left_chores().order_by("pk")):
-        Doing(row).make()
+    take_turns(map(Doing, left_chores().order_by("pk")))
 
 
 class Doing(Attempt[Chore]):

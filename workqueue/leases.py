@@ -3,8 +3,9 @@
 import logging
 import secrets
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import timedelta
 from typing import Any
 
@@ -57,6 +58,8 @@ def failed(reason: Message) -> dict[str, Any]:
 
 # Rows whose attempt in this process met a database outage. That says nothing about the work, so it costs no attempt.
 _interrupted: set[tuple[type[Leased], Any]] = set()
+# Those that this thread keeps alive, as one piece of work may take on another.
+kept_leases: ContextVar[tuple["Lease", ...]] = ContextVar("kept_leases", default=())
 
 
 def unleased() -> Q:
@@ -66,17 +69,22 @@ def unleased() -> Q:
 class Lease:
     def __init__(self, row: Leased) -> None:
         self.token = secrets.token_hex(16)
-        self._held, self._name = row, (type(row), row.pk)
+        self._held, self.name = row, (type(row), row.pk)
         self._row: QuerySet[Any] = type(row)._default_manager.filter(pk=row.pk)
+        # Set once the row is gone or another worker's, or its work is no longer wanted.
+        self.is_lost = False
+        self._is_wanted: Callable[[], bool] = lambda: True
+        self._renewer: threading.Thread | None = None
+        self._done = threading.Event()
 
     def claim(self, *, ends_rest: bool = False, **unchanged: Any) -> bool:
         """The attempt is counted now, so that work which kills its worker runs out of attempts too."""
         free = self._row.filter(unleased() | RESTING if ends_rest else unleased(), **unchanged)
-        excused = self._name in _interrupted
+        excused = self.name in _interrupted
         attempts = 1 if excused else F("attempts") + 1
         claimed = free.update(lease=self.token, leased_until=timezone.now() + TERM, attempts=attempts)
         if claimed and excused:
-            _interrupted.discard(self._name)
+            _interrupted.discard(self.name)
             self._held.attempts = 0
         return bool(claimed)
 
@@ -90,33 +98,51 @@ class Lease:
 
     def finish(self, *, rest: timedelta | None = None, **changes: Any) -> bool:
         """With `rest`, sweeps pass the row over for that long."""
+        self._done.set()
         return self.update(lease="", leased_until=timezone.now() + rest if rest else None, attempts=0, **changes)
 
     def retry_later(self, after: timedelta, **changes: Any) -> None:
         self.update(lease="", leased_until=timezone.now() + after, **changes)
 
+    def hand_back(self) -> None:
+        """Lets go as if it had never been claimed."""
+        self.update(lease="", leased_until=None, attempts=F("attempts") - 1)
+
     @contextmanager
-    def kept_alive(self) -> Iterator[None]:
-        done = threading.Event()
-        threading.Thread(target=self._renew_until, args=[done], daemon=True).start()
+    def kept_alive(self, is_wanted: Callable[[], bool] = lambda: True) -> Iterator[None]:
+        self._is_wanted = is_wanted
+        self.start_renewing()
+        outer = kept_leases.set((*kept_leases.get(), self))
         try:
             with self._noting_outages():
                 yield
         finally:
-            done.set()
+            kept_leases.reset(outer)
+            self.stop_renewing()
+
+    def start_renewing(self) -> None:
+        self._done = threading.Event()
+        self._renewer = threading.Thread(target=self._renew_until, args=[self._done], daemon=True)
+        self._renewer.start()
+
+    def stop_renewing(self, *, wait: bool = False) -> None:
+        self._done.set()
+        if wait and self._renewer:
+            self._renewer.join()
 
     @contextmanager
     def _noting_outages(self) -> Iterator[None]:
         try:
             yield
         except OUTAGES:
-            _interrupted.add(self._name)
+            _interrupted.add(self.name)
             raise
 
     def _renew_until(self, done: threading.Event) -> None:
         while not done.wait(TERM.total_seconds() / 4):
             try:
-                self.renew()
+                is_held = self.renew() and self._is_wanted()
+                self.is_lost = not (is_held or done.is_set())
             except DatabaseError as error:
                 logger.warning("Could not renew a lease: %s", error)
             finally:

@@ -1,10 +1,12 @@
 """A time limit that works in a solo worker, where Celery's own do not."""
 
 import faulthandler
+import math
+import resource
 import signal
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 GRACE_SECONDS = 30
 STANDARD_ERROR = 2
@@ -33,3 +35,16 @@ def time_limit(seconds: float) -> Iterator[None]:
         signal.setitimer(signal.ITIMER_REAL, *outer_timer)
         signal.signal(signal.SIGALRM, before)
         faulthandler.cancel_dump_traceback_later()
+
+
+def lift_time_limit() -> None:
+    """Before a fork, which would inherit the limit's lock without the thread that frees it."""
+    faulthandler.cancel_dump_traceback_later()
+
+
+def limit_processor_time(seconds: float) -> None:
+    """The same limit for a fork. It rests and is run last, so the clock on the wall says nothing about its work."""
+    signal.signal(signal.SIGVTALRM, signal.getsignal(signal.SIGALRM))
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    with suppress(ValueError):  # the operator's own limit is lower
+        resource.setrlimit(resource.RLIMIT_CPU, (math.ceil(seconds + GRACE_SECONDS),) * 2)

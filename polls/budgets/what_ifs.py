@@ -27,6 +27,7 @@ from tallying.models import Box
 from wording import Message
 from workqueue.attempts import Attempt
 from workqueue.leases import failed, unleased
+from workqueue.turns import take_turns
 
 MOST_KEPT = 20
 MOST_WAITING = 3
@@ -79,18 +80,22 @@ def ask_what_if(poll: Poll, actor: User | None, fields: Mapping[str, Any]) -> Wh
     return WhatIf.objects.create(question=question, changes=changes)
 
 
-def waiting_what_ifs() -> list[int]:
-    waiting = WhatIf.objects.filter(unleased(), status=WhatIf.Status.WAITING)
-    return list(waiting.order_by("pk").values_list("pk", flat=True)[:20])
+def waiting_what_ifs() -> QuerySet[WhatIf]:
+    return WhatIf.objects.filter(unleased(), status=WhatIf.Status.WAITING).order_by("pk")
 
 
-def count_what_if(number: int) -> None:
-    what_if = WhatIf.objects.select_related("question__poll").filter(pk=number).first()
-    if what_if is not None:
-        WhatIfCount(what_if).make(status=WhatIf.Status.WAITING)
+def count_what_ifs() -> None:
+    take_turns(map(WhatIfCount, waiting_what_ifs().select_related("question__poll__box")))
 
 
 class WhatIfCount(Attempt[WhatIf]):
+    def __init__(self, what_if: WhatIf) -> None:
+        super().__init__(what_if)
+        self.owner = what_if.question.poll.box.owner
+
+    def make(self, **unchanged: Any) -> bool:
+        return super().make(status=WhatIf.Status.WAITING, **unchanged)
+
     def run(self) -> None:
         box = Box.objects.select_related("layout").get(pk=self.row.question.poll.box_id)
         body = json.dumps(_count(self.row, box), allow_nan=False, separators=(",", ":"))

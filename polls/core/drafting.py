@@ -67,7 +67,7 @@ CHANGEABLE_AFTER_OPENING = CHANGEABLE_AFTER_CLOSING | {"title", "description", "
 @transaction.atomic
 def create_poll(organisation: Organisation, actor: User | None, fields: Mapping[str, Any]) -> Poll:
     """A draft. Everything but the title has a default."""
-    poll = Poll(organisation=organisation, box=Box.objects.create())
+    poll = Poll(organisation=organisation, box=Box.objects.create(owner=str(organisation.pk)))
     given = {name: value for name, value in fields.items() if value is not None}
     given.setdefault("kind", _kind_for(given.get("questions", ())))
     given.setdefault("access", _kind_named(given["kind"]).access)

@@ -17,6 +17,7 @@ from tallying.models import State
 from wording import Message
 from workqueue.attempts import Attempt
 from workqueue.leases import unleased
+from workqueue.turns import take_turns
 
 # How long a settled job keeps its workers waiting, in case the tasks that are out unsettle it. Then it lets them go,
 # and closes as any job does, once those tasks are back.
@@ -25,11 +26,14 @@ REST_AFTER_FAILURES = timedelta(minutes=5)
 
 
 def tend_jobs() -> None:
-    for job in list(due_jobs().select_related("poll__box")):
-        Upkeep(job).make()
+    take_turns(map(Upkeep, due_jobs().select_related("poll__box")))
 
 
 class Upkeep(Attempt[Job]):
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        self.owner = job.poll.box.owner
+
     def run(self) -> None:
         job, estimate = self.row, estimate_of(self.row.poll)
         if not ((job.settling or estimate.settled) and _wind_down(job, estimate)):

@@ -27,9 +27,10 @@ from tallying.engine.words import words_for
 from tallying.record import countback, read_record, write_record
 from tallying.record.file import election_in, version_of
 from wording import Message
-from workqueue.attempts import Attempt
+from workqueue.attempts import Attempt, Need
 from workqueue.chores import atomic_then_chores
 from workqueue.leases import failed, unleased
+from workqueue.turns import take_turns
 
 
 @dataclass(frozen=True)
@@ -103,12 +104,16 @@ def due_countbacks() -> QuerySet[DueCountback]:
 
 
 def make_due_countbacks() -> None:
-    for due in due_countbacks().select_related("poll__box"):
-        CountingBack(due).make()
+    take_turns(map(CountingBack, due_countbacks().select_related("poll__box")))
 
 
 class CountingBack(Attempt[DueCountback]):
     failure = "record-failed"
+    need = Need.FINAL
+
+    def __init__(self, due: DueCountback) -> None:
+        super().__init__(due)
+        self.owner = due.poll.box.owner
 
     def run(self) -> None:
         try:

@@ -4,7 +4,6 @@ import hashlib
 import re
 import zlib
 from collections.abc import Iterable
-from contextlib import suppress
 from copy import copy
 from datetime import timedelta
 from functools import lru_cache
@@ -30,11 +29,13 @@ from tallying.engine.document import Json
 from tallying.models import MIN_SECRET_BALLOTS, Box, Result, State
 from tallying.record import is_weighted, trackers_in, write_record
 from wording import Message
-from workqueue.attempts import Attempt
+from workqueue.attempts import Attempt, Need
 from workqueue.chores import atomic_then_chores
 from workqueue.leases import failed
+from workqueue.turns import take_turns
 
 REST_AFTER_FAILURES = timedelta(hours=1)
+REST_WITHOUT_RESULT = timedelta(minutes=1)
 
 
 def record_for(poll: Poll, *, on_team: bool, edition: int | None = None) -> Record:
@@ -60,17 +61,13 @@ def record_of(poll: Poll) -> Record:
     raise Conflict("not_final", due.why_failed() if due else _("The record is being made. Try again in a minute."))
 
 
-def publish_due_records(*, large: bool = False) -> None:
-    for poll in due_records(large=large):
-        with suppress(Refusal):
-            result = _result_to_record(poll)
-            Publishing(DueRecord.objects.get_or_create(poll=poll)[0], poll, result).make()
+def publish_due_records() -> None:
+    take_turns(Publishing(DueRecord.objects.get_or_create(poll=poll)[0], poll) for poll in due_records())
 
 
-def due_records(*, large: bool = False) -> list[Poll]:
+def due_records() -> list[Poll]:
     """For elections and large polls, once every method has been counted. Others get one when somebody asks for it."""
-    is_large = Q(box__ballots__gt=MAX_BALLOTS_ON_REQUEST)
-    wanted = is_large if large else Q(access__in=WITH_ROLL) & ~is_large
+    wanted = Q(box__ballots__gt=MAX_BALLOTS_ON_REQUEST) | Q(access__in=WITH_ROLL)
     closed = Poll.objects.filter(wanted, box__state=State.CLOSED).select_related("box")
     closed = closed.exclude(due_record__leased_until__gt=timezone.now())
     published = Record.objects.filter(poll=OuterRef("pk"), revision=OuterRef("box__revision"))
@@ -81,15 +78,23 @@ def due_records(*, large: bool = False) -> list[Poll]:
 
 class Publishing(Attempt[DueRecord]):
     failure = "record-failed"
+    need = Need.FINAL
 
-    def __init__(self, due: DueRecord, poll: Poll, result: Json) -> None:
+    def __init__(self, due: DueRecord, poll: Poll) -> None:
         super().__init__(due)
-        self.poll, self.result = poll, result
+        self.poll, self.owner = poll, poll.box.owner
 
     def run(self) -> None:
-        with suppress(Refusal):  # it has been reopened
-            _make(self.poll, self.result)
+        try:
+            _make(self.poll, _result_to_record(self.poll))
+        except Refusal:
+            if self.is_wanted():  # so its official count has failed, and the operator may yet mend that
+                self.lease.finish(rest=REST_WITHOUT_RESULT)
+                return
         self.row.delete()
+
+    def is_wanted(self) -> bool:
+        return Box.objects.filter(pk=self.poll.box_id, revision=self.poll.box.revision).exists()
 
     def give_up(self, reason: Message) -> None:
         self.lease.retry_later(REST_AFTER_FAILURES, attempts=0, **failed(reason))

@@ -17,9 +17,4 @@ sweep(Lane.MAIL, when=lambda: due(Mail.objects.all()).exists())(deliver_waiting)
 sweep(Lane.MAIL, when=lambda: due(SampleMail.objects.all()).exists(), every=1)(deliver_samples)
 sweep(Lane.SLOW, when=lambda: bool(due_records()), every=1)(publish_due_records)
 sweep(Lane.SLOW, when=lambda: abandoned_holds().exists(), every=1)(release_abandoned_rolls)
-sweep(Lane.HEAVY, when=lambda: due_countbacks().exists(), every=1)(make_due_countbacks)
-
-
-@sweep(Lane.HEAVY, when=lambda: bool(due_records(large=True)), every=1)
-def publish_large_records() -> None:
-    publish_due_records(large=True)
+sweep(Lane.SLOW, when=lambda: due_countbacks().exists(), every=1)(make_due_countbacks)

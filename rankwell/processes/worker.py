@@ -41,6 +41,7 @@ def supervise_workers(others: Mapping[str, Role], on_tick: Callable[[], None] = 
 def run_worker(lane: str, *, leaves: bool = False) -> None:
     """A solo pool counts in the main thread, where a time limit can interrupt it."""
     signals.worker_ready.connect(_stop_at_once)
+    signals.worker_ready.connect(lambda **_: import_module("workqueue.turns").share_the_worker(forks=FORKS), weak=False)
     signals.worker_ready.connect(lambda **_: start_turn(lane), weak=False)
     if BROKER_URL == IN_MEMORY:
         _feed_from_within(lane, leaves)

@@ -147,8 +147,6 @@ def publish_batch(batch: Batch, ballots: int) -> None:
     """Makes a whole batch count, at one revision."""
     with _changing(_taking_imports(batch.box_id), ballots=F("ballots") + ballots):
         Batch.objects.filter(pk=batch.pk).update(revision=_revision_of(batch.box), ballots=ballots)
-        if ballots >= HEAVY_BALLOTS:
-            batch.box.results.filter(lane=Lane.SLOW).update(lane=Lane.HEAVY)
 
 
 def _changing(box_if_allowed: QuerySet[Box], **changes: Any) -> AbstractContextManager[None]:

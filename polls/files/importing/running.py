@@ -9,6 +9,7 @@ from pathlib import PurePath
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.refusals import Invalid, Refusal
@@ -32,6 +33,7 @@ from wording import Message
 from workqueue.attempts import Attempt
 from workqueue.leases import unleased
 from workqueue.pieces import giving_way
+from workqueue.turns import take_turns
 
 # Nobody has agreed to publish a file that is only being counted.
 PRIVATE = {"results": Visibility.ORGANISERS}
@@ -42,19 +44,32 @@ class StartAgain(Exception):
     """The poll changed under this attempt, or the attempt no longer holds its lease."""
 
 
-def due_imports() -> list[str]:
-    due = Import.objects.filter(unleased(), state__in=PENDING).order_by("changed_at")
-    return list(due.values_list("pk", flat=True)[:20])
+def due_imports() -> QuerySet[Import]:
+    return Import.objects.filter(unleased(), state__in=PENDING).order_by("changed_at")
+
+
+def import_files() -> None:
+    take_turns(map(Importing, due_imports()))
 
 
 def run_import(import_id: str) -> None:
     """Does nothing unless the import is pending and free."""
     if import_ := Import.objects.filter(pk=import_id, state__in=PENDING).first():
-        Importing(import_).make(changed_at=import_.changed_at, poll=import_.poll_id, batch=import_.batch_id)
+        Importing(import_).make()
 
 
 class Importing(Attempt[Import]):
     failure = "import-failed"
+    goes_apart = False  # one at a time, since a large file takes much memory
+
+    def __init__(self, import_: Import) -> None:
+        super().__init__(import_)
+        self.owner = import_.organisation_id
+
+    def make(self, **unchanged: Any) -> bool:
+        row = self.row
+        as_read = {"state": row.state, "changed_at": row.changed_at, "poll": row.poll_id, "batch": row.batch_id}
+        return super().make(**as_read, **unchanged)
 
     def run(self) -> None:
         try:

@@ -23,9 +23,7 @@ from tallying.engine.document import Json
 from tallying.engine.settings import read_settings
 from tallying.formats import reader_settings
 from tallying.formats.workbooks import ZIP_SIGNATURE
-from tallying.models import Result
 from wording import Message
-from workqueue.lanes import Lane
 
 # Read in the request. A workbook is compressed, so far less of one is small.
 SMALL_TEXT, SMALL_WORKBOOK = 512 << 10, 64 << 10
@@ -79,9 +77,8 @@ def why_waiting(import_: Import) -> Json | None:
         return None
     if now - max(import_.changed_at, import_.leased_until or import_.changed_at) < PICKED_UP_WITHIN:
         return {"code": "queued", "detail": _("A worker will pick this up in a moment.")}
-    at_work = (Import.objects.all(), Result.objects.filter(lane=Lane.HEAVY))
-    if any(rows.filter(leased_until__gt=now).exclude(lease="").exists() for rows in at_work):
-        return {"code": "busy", "detail": _("The worker is busy with another large file or count. This one follows.")}
+    if Import.objects.filter(leased_until__gt=now).exclude(lease="").exists():
+        return {"code": "busy", "detail": _("The worker is busy with another large file. This one follows.")}
     message = _("No worker has picked this up yet. It starts as soon as one runs; if this lasts, tell the operator.")
     return {"code": "no_worker", "detail": message}
 

@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from accounts.refusals import Conflict, Invalid
-from polls.budgets.what_ifs import ask_what_if
+from polls.budgets.what_ifs import ask_what_if, count_what_ifs
 from polls.core.drafting import create_poll, describe_poll, update_poll
 from polls.core.lifecycle import close_poll, open_poll
 from polls.core.voting import cast_ballot
@@ -23,7 +23,7 @@ from tallying.record import read_record
 from tallying.record.checking import mismatches
 from tallying.recount.results import stored_document
 from tests.fixtures.accounts import client_of
-from tests.fixtures.budgets import PROJECTS, budget_poll, count_what_ifs, counted, with_ballots
+from tests.fixtures.budgets import PROJECTS, budget_poll, counted, with_ballots
 from tests.fixtures.people import api_client, count_everything
 from tests.support import DATA, needs_data
 

@@ -9,11 +9,12 @@ from django.urls import reverse
 
 from accounts.models import User
 from polls.budgets import what_ifs
+from polls.budgets.what_ifs import count_what_ifs
 from polls.core.lifecycle import delete_poll
 from polls.core.withdrawal import withdraw_option
 from polls.models.what_if import WhatIf
 from tallying.recount.results import stored_document
-from tests.fixtures.budgets import budget_poll, count_what_ifs, counted, dinner_poll, project_poll
+from tests.fixtures.budgets import budget_poll, counted, dinner_poll, project_poll
 from tests.fixtures.elections import finish, vote_by_codes
 from tests.fixtures.people import api_client, vote
 from tests.support import DINNER, DINNER_OPTIONS

@@ -15,7 +15,7 @@ from polls.core.lifecycle import close_poll, open_poll
 from polls.core.voting import cast_ballot
 from polls.core.withdrawal import withdraw_option
 from polls.elections import demo as elections
-from polls.elections.records import lists_tracker, publish_due_records, record_of
+from polls.elections.records import due_records, lists_tracker, publish_due_records, record_of
 from polls.elections.roll.handouts import download_links, replace_code
 from polls.elections.roll.voters import revoke_voter
 from polls.models.record import DueRecord
@@ -294,10 +294,9 @@ def test_a_large_polls_record_is_made_by_a_worker_in_pieces(make_poll, owner, ve
     poll = make_poll([*ABC, "trackers"])
     trackers = [vote(poll, ranking).tracker for ranking in RANKINGS]
     finish(poll)
-    publish_due_records()
     assert get(poll, "record/", owner).json()["code"] == "not_final"
 
-    publish_due_records(large=True)
+    publish_due_records()
     data = get(poll, "record/", owner).getvalue()
     assert verify(data)["trackers"] == sorted(trackers)
     assert lists_tracker(poll, trackers[0]) == {"found": True, "record_sha256": hashlib.sha256(data).hexdigest()}
@@ -315,11 +314,22 @@ def test_a_record_that_keeps_failing_says_why_holds_up_no_other_and_is_made_late
         for _attempt in range(MAX_ATTEMPTS):
             assert "being made" in get(broken, "record/", owner).json()["detail"]
             DueRecord.objects.update(leased_until=None)
-            publish_due_records(large=True)
+            publish_due_records()
             assert sound.records.exists()
-    publish_due_records(large=True)
+    publish_due_records()
     assert "failed with ZeroDivisionError" in get(broken, "record/", owner).json()["detail"]
 
     DueRecord.objects.update(leased_until=None)
-    publish_due_records(large=True)
+    publish_due_records()
     assert (get(broken, "record/", owner).status_code, DueRecord.objects.count()) == (200, 0)
+
+
+def test_a_poll_whose_official_count_failed_does_not_keep_the_workers_awake(make_poll, monkeypatch):
+    monkeypatch.setattr("polls.elections.records.MAX_BALLOTS_ON_REQUEST", 0)
+    poll = make_poll(ABC)
+    vote(poll, "A")
+    finish(poll)
+    poll.box.results.filter(name="quick").update(error="It failed.", body="")
+    assert due_records() == [poll]
+    publish_due_records()
+    assert (due_records(), poll.records.count()) == ([], 0)

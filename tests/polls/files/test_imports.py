@@ -8,7 +8,7 @@ from polls.core.access import linked_poll
 from polls.core.drafting import describe_poll, update_poll
 from polls.core.lifecycle import close_poll
 from polls.files.importing import rules, running, starting, storage
-from polls.files.importing.running import due_imports, run_import
+from polls.files.importing.running import import_files, run_import
 from polls.models.imports import Import, UploadPiece
 from tallying import box
 from tallying.box import batching
@@ -240,9 +240,10 @@ class TestInAWorker:
         assert (import_["state"], import_["waiting"]["code"]) == ("waiting", "queued")
         Import.objects.update(changed_at=timezone.now() - timedelta(minutes=1))
         assert api.get(import_["url"]).data["waiting"]["code"] == "no_worker"
-        draft.box.results.update(lane="heavy", lease="held", leased_until=timezone.now() + timedelta(minutes=1))
+        other = Import.objects.filter(pk=upload(api, draft, self.TEXT * 2).data["id"])
+        other.update(lease="held", leased_until=timezone.now() + timedelta(minutes=1))
         assert api.get(import_["url"]).data["waiting"]["code"] == "busy"
-        run_import(*due_imports())
+        import_files()
         assert (api.get(import_["url"]).data["waiting"], ballots_in(draft)) == (None, ["1: A>B", "1: B>C", "1: C>A"])
 
     def test_a_bad_file_gives_its_line(self, api, draft):
@@ -276,7 +277,7 @@ class TestInAWorker:
         after_first_piece(monkeypatch, lambda: update_poll(poll, None, {"questions": [{"options": ABC[::-1]}]}))
         run_import(import_["id"])
         assert ballots_in(poll) == []
-        run_import(*due_imports())
+        import_files()
         assert (ballots_in(poll), Batch.objects.count()) == (["1: A>B", "1: B>C", "1: C>A"], 1)
 
     def test_of_two_uploads_of_one_file_at_once_one_counts(self, api, make_poll, monkeypatch):

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from polls.core.lifecycle import close_poll, recount_poll
 from polls.core.receipts import new_receipt
+from polls.core.voting import cast_ballot
 from tallying import box
 from tallying.box.packing import Pile, pack
 from tallying.box.snapshot import read_election
@@ -25,7 +26,7 @@ from tallying.recount.running import dump_totals
 from tallying.tasks import recount_lane
 from tests.fixtures.people import count_everything, vote
 from tests.support import profile
-from workqueue.attempts import MAX_ATTEMPTS
+from workqueue.attempts import MAX_ATTEMPTS, Need
 from workqueue.lanes import Lane
 from workqueue.leases import Lease
 
@@ -190,14 +191,51 @@ def test_a_method_that_hangs_is_stopped(poll, settings, monkeypatch):
     assert "error" not in results(poll)["markov"]
 
 
-def test_a_long_count_moves_out_of_the_small_polls_way(poll, monkeypatch):
-    monkeypatch.setattr(recount, "HEAVY_SECONDS", 0)
-    count_everything()
-    assert dict(poll.box.results.values_list("name", "lane")) == {
-        "quick": "quick",
-        "plackett-luce": "heavy",
-        "chances": "heavy",
-    }
+def test_what_decides_a_closed_poll_is_needed_first_and_boxes_belong_to_their_organisation(make_poll, owner):
+    def needs():
+        due = [*recount.due_recounts(Lane.QUICK), *recount.due_recounts(Lane.SLOW)]
+        assert {each.owner for each in due} == {str(poll.organisation_id)}
+        return {each.row.name: each.need for each in due}
+
+    poll = make_poll("ABC", question={"official": "irv", "methods": ["irv", "plackett-luce"]})
+    assert set(needs().values()) == {Need.LIVE}
+    close_poll(poll, owner)
+    assert needs() == {"quick": Need.FINAL, "irv": Need.FINAL, "plackett-luce": Need.AWAITED, "chances": Need.AWAITED}
+
+
+def test_a_live_count_is_wanted_until_the_close_and_gives_way_while_ballots_come(poll, make_poll, owner):
+    (live,), other = recount.due_recounts(Lane.QUICK), make_poll("AB")
+    assert not live.gives_way()
+    vote(other, "A")
+    vote(poll, "A")
+    assert (live.is_wanted(), live.gives_way()) == (True, True)
+    close_poll(poll, owner)
+    assert not live.is_wanted()
+
+
+def test_a_surveys_live_result_is_near_the_full_count_and_its_final_one_is_that_count(make_poll, owner):
+    def both():
+        count_everything()
+        offline = result_document(read_election(Box.objects.get(pk=poll.box_id)), poll.box.lot)
+        return list(zip(stored_document(poll.box)["questions"], offline["questions"], strict=True))
+
+    poll, rng = make_poll(questions=[{"options": list("ABCD")}] * counts.MANY_QUESTIONS), random.Random(0)
+    for _ in range(25):
+        orders = [sorted("ABCD", key=lambda key: rng.gauss(ord(key) / 4)) for _ in range(counts.MANY_QUESTIONS)]
+        cast_ballot(poll, {"answers": [{"ranking": order} for order in orders]}, None)
+    for live, full in both():
+        assert live["results"]["markov"] == full["results"]["markov"]
+        assert live["chances"] == pytest.approx(full["chances"], abs=0.06)
+        rough, exact = live["results"]["plackett-luce"], full["results"]["plackett-luce"]
+        assert rough["diagnostics"]["draws"] < exact["diagnostics"]["draws"] / 10
+        assert rough["scores"] == pytest.approx(exact["scores"], abs=0.003)
+        assert rough["p_best"] == pytest.approx(exact["p_best"], abs=0.025)
+        for key, interval in exact["intervals"].items():
+            assert rough["intervals"][key] == pytest.approx(interval, abs=0.012)
+    close_poll(poll, owner)
+    for final, full in both():
+        assert final["chances"] == full["chances"]
+        assert final["results"]["plackett-luce"]["p_best"] == full["results"]["plackett-luce"]["p_best"]
 
 
 def test_a_batch_counts_all_at_once_or_not_at_all(poll, owner):
