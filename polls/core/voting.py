@@ -1,6 +1,7 @@
 """Casting a ballot, for pages and API alike."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
@@ -26,8 +27,14 @@ def cast_ballot(poll: Poll, body: Mapping[str, Any], code: str | None = None) ->
 
     The ballot is on disk when this returns. A Refusal means that nothing went into the box.
     """
-    try:
+    with refusals_of_the_box():
         return (kind_of(poll).take_ballot or _take_ballot)(poll, code, body)
+
+
+@contextmanager
+def refusals_of_the_box() -> Iterator[None]:
+    try:
+        yield
     except box.BoxClosedError:
         raise _closed() from None
     except box.UnchangeableError:

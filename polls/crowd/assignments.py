@@ -2,8 +2,8 @@
 
 import random
 from collections.abc import Collection
+from copy import copy
 from datetime import datetime, timedelta
-from functools import partial
 from typing import NamedTuple
 
 from django.db import transaction
@@ -19,16 +19,19 @@ from polls.crowd.workers import require_understanding
 from polls.models import Poll
 from polls.models.crowd import PAID, Assignment, Job, Proposal, Stage, Worker
 from tallying.box import rows
-from tallying.box.groups import write_together
+from tallying.box.groups import Groups, short_transaction
 from tallying.models import State
 
 # Without a bound, a worker could read every item by skipping.
 MOST_SHOWN_PER_ANSWER, SPARE_TASKS = 3, 10
-PROPOSALS_TRIED = 50  # for an author, before a task without their items is made up
 
 
 class Paused(Conflict):
     """There is no task now, but there may be one later."""
+
+
+class _MustWait(Exception):
+    """Without words, as another worker's thread may have served this one."""
 
 
 class Answers(NamedTuple):
@@ -51,7 +54,10 @@ def hand_out(worker: Worker, *, resume: bool = False) -> Assignment | None:
         return None
     require_understanding(worker)
     catalogue_of(poll)  # read before the lock, and again under it only if items came meanwhile
-    return write_together(poll.box_id, partial(_lease, worker, resume=resume))
+    try:
+        return _ROUNDS.join(poll.pk, _Ask(worker, resume))
+    except _MustWait:
+        raise Paused("paused", _("This job is paused. Try again in a moment.")) from None
 
 
 @transaction.atomic
@@ -109,16 +115,16 @@ def is_waiting(job: Job, worker: Worker) -> bool:
     return job.paused or job.settling or worker.paused
 
 
-def has_room(job: Job, worker: Worker, own_stages: list[str], out: int) -> bool:
-    """Whether the job and this worker may have one judgment more. Each of the tasks that are `out` counts as one."""
-    setup = job.poll.setup
+def has_room(worker: Worker, own_stages: list[str], out: int) -> bool:
+    """Whether the job and this worker may have one judgment more. Each task that is `out` to a human counts as one."""
+    job, setup = worker.job, worker.job.poll.setup
     if sum(map(own_stages.count, (*PAID, Stage.HELD))) >= setup["tasks_per_worker"]:
         return False
     if worker.automated or not setup["max_judgments"]:
         return True
     if job.poll.box.ballots + out < setup["max_judgments"]:  # even with those of automated judges
         return True
-    return human_judgments(job) + _held(job).filter(worker__automated=False).count() < setup["max_judgments"]
+    return human_judgments(job) + out < setup["max_judgments"]
 
 
 def human_judgments(job: Job) -> int:
@@ -129,9 +135,9 @@ def human_judgments(job: Job) -> int:
 
 
 def release_lapsed(job: Job) -> int:
-    """Returns how many tasks are still out. The caller holds the box's lock."""
+    """Returns how many tasks humans still hold. The caller holds the box's lock."""
     lease_start = _lease_start(job.poll)
-    held, overdue = statements.count_held(job, lease_start)
+    out, overdue = statements.count_held(job, lease_start)
     if overdue:
         lapsed = _held(job).filter(held_since__lte=lease_start)
         picks = [Pick(*each) for each in lapsed.values_list("question", "shown")]
@@ -139,7 +145,7 @@ def release_lapsed(job: Job) -> int:
         catalogue = catalogue_of(job.poll)
         wanted = (pick for pick in picks if pick.question not in catalogue.gold and catalogue.stands(pick))
         Proposal.objects.bulk_create(Proposal(job=job, abandoned=True, **pick.fields()) for pick in wanted)
-    return held - overdue
+    return out
 
 
 def tasks_out(job: Job) -> QuerySet[Assignment]:
@@ -150,38 +156,65 @@ def expiry_of(assignment: Assignment, poll: Poll) -> datetime:
     return assignment.held_since + timedelta(seconds=poll.setup["lease_seconds"])
 
 
-def _lease(worker: Worker, *, resume: bool) -> Assignment | None:
-    poll = worker.job.poll
-    job = lock_job(poll)
-    if not poll.box.takes_ballots:
-        return None
-    out, had = release_lapsed(job), statements.stages_by_signature(worker)
-    if resume and Stage.HELD in had.values():
-        return held_by(worker)
-    most_shown = MOST_SHOWN_PER_ANSWER * poll.setup["tasks_per_worker"] + SPARE_TASKS
-    if worker.excluded or not has_room(job, worker, list(had.values()), out) or len(had) >= most_shown:
-        return None
-    if is_waiting(job, worker):
-        raise Paused("paused", _("This job is paused. Try again in a moment."))
-    if (pick := _choose(job, worker, catalogue_of(poll), had)) is None:
-        return None
-    assignment = Assignment(job=job, worker=worker, **pick.fields())
-    rows.insert(assignment)
-    return assignment
+class _Ask(NamedTuple):
+    worker: Worker
+    resume: bool
 
 
-def _choose(job: Job, worker: Worker, catalogue: Catalogue, had: dict[str, str]) -> Pick | None:
-    own = catalogue.written_by(worker.external_id)
-    if worker.automated:
-        return _answered_by_a_human(job, worker, catalogue, own) or catalogue.any_task(had, own)
-    if _gold_is_due(job.poll, worker, len(had)) and (gold := catalogue.gold_task(had, own)):
-        return gold
-    for proposal, pick in statements.new_proposals(worker, PROPOSALS_TRIED if own else 1).items():
-        if not pick.shows_any(own):
-            statements.delete_proposal(proposal)
-            return pick
-    # An empty stock says only that the planner is behind.
-    return catalogue.any_task(had, own)
+class _Round:
+    """The workers who ask together, served in turn from one reading of the job. The caller holds the box's lock."""
+
+    def __init__(self, job: Job, asks: list[_Ask]) -> None:
+        self.job, self.catalogue, self.out = job, catalogue_of(job.poll), release_lapsed(job)
+        self.had, self.stock = statements.tasks_had({ask.worker.pk for ask in asks}), statements.stock_of(job)
+        self.taken: list[int] = []
+
+    def serve(self, ask: _Ask) -> Assignment | _MustWait | None:
+        worker, had = ask.worker, self.had[ask.worker.pk]
+        if ask.resume and Stage.HELD in had.values():
+            return held_by(worker)
+        most_shown = MOST_SHOWN_PER_ANSWER * worker.job.poll.setup["tasks_per_worker"] + SPARE_TASKS
+        if worker.excluded or not has_room(worker, list(had.values()), self.out) or len(had) >= most_shown:
+            return None
+        if is_waiting(self.job, worker):
+            return _MustWait()
+        if (pick := self._choose(worker, had)) is None:
+            return None
+        assignment = Assignment(job=worker.job, worker=worker, **pick.fields())
+        rows.insert(assignment)
+        had[assignment.signature] = Stage.HELD
+        self.out += not worker.automated
+        return assignment
+
+    def _choose(self, worker: Worker, had: dict[str, str]) -> Pick | None:
+        catalogue, own = self.catalogue, self.catalogue.written_by(worker.external_id)
+        if worker.automated:
+            return _answered_by_a_human(self.job, worker, catalogue, own) or catalogue.any_task(had, own)
+        if _gold_is_due(self.job.poll, worker, len(had)) and (gold := catalogue.gold_task(had, own)):
+            return gold
+        for proposal, signature in self.stock.items():
+            if signature not in had and not (pick := Pick.with_signature(signature)).shows_any(own):
+                del self.stock[proposal]
+                self.taken.append(proposal)
+                return pick
+        # An empty stock says only that the planner is behind.
+        return catalogue.any_task(had, own)
+
+
+def _serve_all(_poll_id: str, asks: list[_Ask]) -> list[Assignment | _MustWait | None]:
+    with short_transaction():
+        job = lock_job(asks[0].worker.job.poll)
+        for ask in asks[1:]:
+            ask.worker.job.poll.box = copy(job.poll.box)
+        if not job.poll.box.takes_ballots:
+            return [None] * len(asks)
+        this_round = _Round(job, asks)
+        replies = list(map(this_round.serve, asks))
+        statements.delete_proposals(this_round.taken)
+    return replies
+
+
+_ROUNDS = Groups(_serve_all)
 
 
 def _answered_by_a_human(job: Job, judge: Worker, catalogue: Catalogue, own: Collection[Place]) -> Pick | None:

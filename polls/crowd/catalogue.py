@@ -29,6 +29,11 @@ class Pick(NamedTuple):
     def shuffled(cls, question: int, options: Sequence[int]) -> Self:
         return cls(question, random.sample(options, len(options)))
 
+    @classmethod
+    def with_signature(cls, signature: str) -> Self:
+        question, _colon, options = signature.partition(":")
+        return cls.shuffled(int(question), list(map(int, options.split(","))))
+
     @property
     def signature(self) -> str:
         return f"{self.question}:{','.join(map(str, sorted(self.shown)))}"

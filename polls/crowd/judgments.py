@@ -12,6 +12,7 @@ from accounts.credentials import digest
 from accounts.refusals import Conflict, Invalid
 from polls.core.kind import Cast
 from polls.core.receipts import checked_receipt
+from polls.core.voting import refusals_of_the_box
 from polls.crowd.assignments import answers_of, assignment_of, has_room, release_lapsed
 from polls.crowd.catalogue import catalogue_of
 from polls.crowd.display import outline_of
@@ -43,20 +44,25 @@ class _Judgment(NamedTuple):
 
 
 def take_judgment(poll: Poll, code: str | None, body: Mapping[str, Any]) -> Cast:
-    """A task that went out before the job ended can be answered until it has closed. Raises TooLate after that."""
     worker, assignment_id = worker_with(poll, code), body.get("assignment")
     if not isinstance(assignment_id, str):
         raise Invalid("assignment_needed", _("“assignment” must be the id of the task that this answers."))
     assignment = assignment_of(worker, assignment_id)
-    verdicts = read_verdicts(poll, outline_of(poll, assignment), body.get("answers"))
-    reason = read_reason(poll, body.get("reason"))
     receipt = checked_receipt(body.get("receipt") or digest(f"{code} {assignment.pk}")[:32])
-    judgment = _Judgment(_packed(poll, assignment, verdicts), verdicts, reason)
+    return Cast(answer(worker, assignment, body), receipt, _key_of(assignment))
+
+
+@refusals_of_the_box()
+def answer(worker: Worker, assignment: Assignment, body: Mapping[str, Any]) -> box.Stored:
+    """A task that went out before the job ended can be answered until it has closed. Raises TooLate after that."""
+    poll = worker.job.poll
+    verdicts = read_verdicts(poll, outline_of(poll, assignment), body.get("answers"))
+    judgment = _Judgment(_packed(poll, assignment, verdicts), verdicts, read_reason(poll, body.get("reason")))
     stored = _store_first(worker, assignment, judgment) if assignment.stage == Stage.HELD else None
-    stored = stored or write_together(poll.box_id, partial(_store, worker, assignment_id, judgment))
+    stored = stored or write_together(poll.box_id, partial(_store, worker, assignment.pk, judgment))
     if stored is None:
         raise TooLate("closed" if poll.state == State.CLOSED else "lapsed", too_late_notice())
-    return Cast(stored, receipt, _key_of(assignment))
+    return stored
 
 
 def too_late_notice() -> str:
@@ -143,7 +149,7 @@ def _admit(job: Job, worker: Worker, assignment: Assignment) -> bool:
     if answers_of(worker).paid >= job.poll.setup["tasks_per_worker"]:
         raise Conflict("lapsed", _("This task was held too long, and you have done your share of tasks since."))
     out = release_lapsed(job)
-    if is_closed or not has_room(job, worker, list(worker.assignments.values_list("stage", flat=True)), out):
+    if is_closed or not has_room(worker, list(worker.assignments.values_list("stage", flat=True)), out):
         return False
     if waiting := job.proposals.filter(abandoned=True, signature=assignment.signature).first():
         waiting.delete()

@@ -1,20 +1,17 @@
 """The SQL of a task and its answer, by hand: the ORM would spend most of their time building it, under the lock."""
 
-import json
 from collections.abc import Collection
 from datetime import datetime
 from typing import Any
 
-from polls.crowd.catalogue import Pick
 from polls.models import Option, Question
 from polls.models.crowd import Assignment, Job, Worker
 from tallying.box.rows import marks_for, run, select, select_both
 
-_HELD = "FROM polls_assignment WHERE job_id = %s AND stage = 'held'"
-_NEW_PROPOSALS = """
-    SELECT id, question, shown FROM polls_proposal
-    WHERE job_id = %s AND signature NOT IN (SELECT signature FROM polls_assignment WHERE worker_id = %s)
-    ORDER BY abandoned DESC, id LIMIT %s
+_COUNT_HELD = """
+    SELECT COUNT(CASE WHEN held_since > %s AND NOT automated THEN 1 END), COUNT(CASE WHEN held_since <= %s THEN 1 END)
+    FROM polls_assignment JOIN polls_worker ON polls_worker.id = worker_id
+    WHERE polls_assignment.job_id = %s AND stage = 'held'
 """
 _ANSWERS = """
     SELECT id, stage FROM polls_assignment WHERE worker_id = %s AND stage IN ('answered', 'late') ORDER BY answered_at
@@ -47,8 +44,13 @@ def oldest_held(worker: Worker) -> Assignment | None:
     return _first(select(Assignment, "WHERE worker_id = %s AND stage = 'held' ORDER BY given_at LIMIT 1", worker.pk))
 
 
-def stages_by_signature(worker: Worker) -> dict[str, str]:
-    return dict(run("SELECT signature, stage FROM polls_assignment WHERE worker_id = %s", worker.pk))
+def tasks_had(workers: Collection[int]) -> dict[int, dict[str, str]]:
+    """By the id of each worker, the stages of their tasks by signature."""
+    had: dict[int, dict[str, str]] = {worker: {} for worker in workers}
+    query = f"SELECT worker_id, signature, stage FROM polls_assignment WHERE worker_id IN ({marks_for(had)})"
+    for worker, signature, stage in run(query, *had):
+        had[worker][signature] = stage
+    return had
 
 
 def stages_of_answers(worker: Worker) -> dict[str, str]:
@@ -57,21 +59,18 @@ def stages_of_answers(worker: Worker) -> dict[str, str]:
 
 
 def count_held(job: Job, lease_start: datetime) -> tuple[int, int]:
-    """How many tasks are held, and how many of those since before that moment."""
-    ((held, lapsed),) = run(
-        f"SELECT COUNT(*), COUNT(CASE WHEN held_since <= %s THEN 1 END) {_HELD}", lease_start, job.pk
-    )
-    return held, lapsed
+    """How many tasks humans hold since after that moment, and how many anybody holds since before."""
+    return run(_COUNT_HELD, lease_start, lease_start, job.pk)[0]
 
 
-def new_proposals(worker: Worker, most: int) -> dict[int, Pick]:
-    """By id, the first of those that this worker has not had."""
-    rows = run(_NEW_PROPOSALS, worker.job_id, worker.pk, most)
-    return {pk: Pick.shuffled(question, json.loads(shown)) for pk, question, shown in rows}
+def stock_of(job: Job) -> dict[int, str]:
+    """The signatures of its proposals by their ids, in the order in which they go out."""
+    return dict(run("SELECT id, signature FROM polls_proposal WHERE job_id = %s ORDER BY abandoned DESC, id", job.pk))
 
 
-def delete_proposal(pk: int) -> None:
-    run("DELETE FROM polls_proposal WHERE id = %s", pk)
+def delete_proposals(ids: Collection[int]) -> None:
+    if ids:
+        run(f"DELETE FROM polls_proposal WHERE id IN ({marks_for(ids)})", *ids)
 
 
 def questions_at(poll_id: str, positions: Collection[int]) -> dict[int, Question]:

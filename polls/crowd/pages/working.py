@@ -21,9 +21,8 @@ from accounts.refusals import Conflict, Forbidden, Invalid, Refusal, TooFast
 from polls.core.access import is_on_team, linked_poll
 from polls.core.refusals import STORAGE_ERRORS, storage_refusal
 from polls.core.suggesting import suggest, takes_suggestions
-from polls.core.voting import cast_ballot
 from polls.crowd import assignments, judgments, statements, workers
-from polls.crowd.display import Display, display_of
+from polls.crowd.display import Display, display_of, outline_of
 from polls.crowd.job import completion_of, id_parameter, job_of
 from polls.crowd.pages.task_form import TaskForm, as_posted
 from polls.crowd.pay import check_payable
@@ -85,7 +84,7 @@ def _take_post(request: HttpRequest, job: Job, worker: Worker | None, external_i
     if request.POST.get("step") == "suggest":
         return _suggest(request, job, worker, code)
     try:
-        _take_step(worker, code, request.POST)
+        _take_step(worker, request.POST)
     except Invalid as fault:
         return _standing(request, job, worker, fault.detail)
     except Conflict as fault:
@@ -120,7 +119,7 @@ def _require_work(job: Job, worker: Worker | None) -> None:
         raise Conflict("closed", _("This job has ended, so it takes no more workers. Return it on your panel."))
 
 
-def _take_step(worker: Worker, code: str, data: QueryDict) -> None:
+def _take_step(worker: Worker, data: QueryDict) -> None:
     step, task = data.get("step", "answer"), data.get("task", "")
     if undone := data.get("undo"):
         judgments.undo(worker, undone)
@@ -132,15 +131,18 @@ def _take_step(worker: Worker, code: str, data: QueryDict) -> None:
         elif step == "skip":
             assignments.skip(worker, task)
         elif step == "answer":
-            _answer(worker, code, assignments.assignment_of(worker, task), data)
+            _answer(worker, assignments.assignment_of(worker, task), data)
         _go_on(worker)
 
 
-def _answer(worker: Worker, code: str, assignment: Assignment, data: QueryDict) -> None:
+def _answer(worker: Worker, assignment: Assignment, data: QueryDict) -> None:
     poll = worker.job.poll
-    body = TaskForm(poll, display_of(poll, assignment), data).body()
+    try:
+        body = TaskForm(poll, outline_of(poll, assignment), data).body()
+    except Invalid:  # it is refused again, with the items named as the worker saw them
+        body = TaskForm(poll, display_of(poll, assignment), data).body()
     with suppress(judgments.TooLate):  # the next page says so
-        cast_ballot(poll, body | {"assignment": assignment.pk}, code)
+        judgments.answer(worker, assignment, body)
 
 
 def _go_on(worker: Worker) -> None:
