@@ -2,7 +2,8 @@
 
 python -m benchmarks.hall [sqlite | postgres | postgres-2] [live | after-vote | reveal] ...
 
-Each hall takes a minute and a quarter. Without arguments, all run on SQLite, and the live one on PostgreSQL too.
+Each hall takes a minute and a quarter, and needs both cores to itself.
+Without arguments, all run on SQLite, and the live one on PostgreSQL too.
 """
 
 import asyncio
@@ -19,6 +20,7 @@ from pathlib import Path
 
 import httpx
 
+from benchmarks.footprint import leaders_of, seconds_used
 from benchmarks.measure import Report
 from benchmarks.phones import Phone
 from tests.fixtures.backends import Postgres, Redis
@@ -43,8 +45,8 @@ ONE_FRAMED_IN = 4
 class Hall:
     def __init__(self, server, fields, phones):
         self.server, self.draw = server, random.Random(0)
-        self.poll = server.api.post("polls/", json={"title": "Hall", "questions": [{"options": OPTIONS}], **fields})
-        self.id, self.is_secret = self.poll.raise_for_status().json()["id"], fields.get("secret")
+        created = server.api.post("polls/", json={"title": "Hall", "questions": [{"options": OPTIONS}], **fields})
+        self.id, self.is_secret = created.raise_for_status().json()["id"], fields.get("secret")
         self.ballots, self.may_frame = [f"/p/{self.id}/"] * phones, "embed_sites" in fields
         if fields.get("access") == "roll":
             codes = server.api.post(f"polls/{self.id}/voters/", json={"codes": phones}).raise_for_status().json()
@@ -111,10 +113,17 @@ def organisers_session(server):
 
 def measure(report, server, name, fields, session):
     unwatched = asyncio.run(Hall(server, fields, UNWATCHED_PHONES).run())
-    hall = asyncio.run(Hall(server, fields, PHONES).run(session))
+    hall, used, own = Hall(server, fields, PHONES), seconds_used(*leaders_of(server)), time.process_time()
+    try:
+        asyncio.run(hall.run(session))
+    except TimeoutError:
+        report.check(f"{name}: ran out of time, with {len(hall.cast_at)} ballots cast", 1, at_most=0)
+        return
+    used, own = seconds_used(*leaders_of(server)) - used, time.process_time() - own
     stored = server.api.get(f"polls/{hall.id}/").json()["ballots"]
     report.check(f"{name}: ballots", stored, at_least=PHONES, at_most=PHONES)
     report.check("  seconds until all had voted", hall.cast_at[-1] - hall.started, at_most=60)
+    report.check(f"  processor seconds of Rankwell's processes (the phones took {own:.0f})", used)
     report.check("  connections open by then", hall.connections)
     slow = f"  95th percentile of a cast: {hall.slow_cast:.0f} ms, over {unwatched.slow_cast:.0f} ms unwatched"
     report.check(slow, hall.slow_cast / unwatched.slow_cast, at_most=5)
