@@ -78,7 +78,7 @@ def test_imported_ballots_join_those_that_were_cast(api, make_poll):
     assert api.get(answer["Location"]).data["progress"] == 1
     assert ballots_in(poll) == ["2: C>A=B", "1: ", "1: A>B"]
     count_everything()
-    document = api.get(f"/api/v1/polls/{poll.pk}/results/").data
+    document = api.get(f"/api/v1/polls/{poll.pk}/results/").json()
     assert (document["ballots"], document["questions"][0]["pairwise"]) == (4, [[0, 1, 1], [0, 0, 1], [2, 2, 0]])
     assert not UploadPiece.objects.exists()
     assert poll.organisation.actions.filter(code="imported").count() == 1
