@@ -20,7 +20,7 @@ from tests.fixtures.servers import Server
 
 A_FEW_SECONDS = 5
 LONG_COUNTS = 6
-ELECTORS = 200
+ELECTORS = 100
 BALLOTS_BEFORE, BALLOTS_TIMED = 20, 3
 # Long enough for workers that leave when idle to have left.
 REST_SECONDS = 6

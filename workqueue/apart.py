@@ -26,7 +26,10 @@ from workqueue.timeouts import lift_time_limit, limit_processor_time
 
 # Both in seconds of processor time.
 SHORT_WORK, TICK = 0.25, 0.1
-NICENESS = {Need.FINAL: 0, Need.AWAITED: 5, Need.LIVE: 10}
+# A fork comes after its worker. One that has proved very long also comes after the newer forks, the more so the less
+# it is needed.
+NICENESS, VERY_LONG_WORK = 5, 2.0
+FURTHER_NICENESS = {Need.FINAL: 4, Need.AWAITED: 8, Need.LIVE: 12}
 # A pace that has gone unused is saved up for so many seconds.
 SAVED_SECONDS = 3.0
 # Work inside these may hold a lock, or leave something half done that the worker needs.
@@ -128,7 +131,10 @@ class Watch:
             else:
                 self.was_put_aside = True
         if self.fork == 0:
-            self._keep_pace(self._lap())
+            seconds = self._lap()
+            if self.spent - seconds < VERY_LONG_WORK <= self.spent:
+                os.nice(FURTHER_NICENESS[self.attempt.need])
+            self._keep_pace(seconds)
         if self._must_stop():
             raise PutAside
 
@@ -154,7 +160,7 @@ class Watch:
             threading.Thread(target=self._await_fork, args=[self.fork]).start()
             raise _WentApart
         self.attempt.started = time.process_time() - so_far  # a fork's clock starts at zero
-        os.nice(NICENESS[self.attempt.need])
+        os.nice(NICENESS)
         if self.attempt.is_timed:
             limit_processor_time(settings.COUNT_TIME_LIMIT)
         for lease in kept_leases.get():

@@ -34,6 +34,7 @@ class Turns:
         self.short_pace, self.long_pace = Pace(share), Pace(share)
         self.placed: list[Watch] = []  # oldest first
         self.served_at: dict[Hashable, float] = {}
+        self.last_owner: Hashable = None
         self.put_aside_after: dict[Hashable, float] = {}
         self.started = time.monotonic()
 
@@ -44,18 +45,20 @@ class Turns:
             self._make(work)
 
     def next_of(self, waiting: list[Work]) -> Work | None:
-        """The greatest need first. Then the owner who has waited longest for what its first work is likely to cost."""
+        """Of each owner's first work for each need, that which may start and comes first in `_order`."""
         self.placed = [watch for watch in self.placed if not (watch.is_over or watch.was_put_aside)]
         apart = {watch.attempt.lease.name for watch in self.placed}  # even if a starved one's lease has run out
         firsts: dict[Hashable, Work] = {}
         for work in waiting:
             if (work.need, work.owner) not in firsts and work.lease.name not in apart and self._may_start(work):
                 firsts[work.need, work.owner] = work
-        return min(firsts.values(), key=lambda work: (work.need, -self._claim_of(work)), default=None)
+        return min(firsts.values(), key=self._order, default=None)
 
-    def _claim_of(self, work: Work) -> float:
+    def _order(self, work: Work) -> tuple[bool, bool, float]:
+        """Not the same owner twice running; then what is final; then who has waited longest for the likely cost."""
         waited = time.monotonic() - self.served_at.get(work.owner, self.started - FEW_SECONDS)
-        return waited / min(max(self._cost_of(work), LEAST_SECONDS), SHORT_WORK)
+        cost = min(max(self._cost_of(work), LEAST_SECONDS), SHORT_WORK)
+        return work.owner == self.last_owner, work.need != Need.FINAL, -waited / cost
 
     def _cost_of(self, work: Work) -> float:
         return max(work.last_seconds, self.put_aside_after.get(work.lease.name, 0))
@@ -70,7 +73,7 @@ class Turns:
         find_place = partial(self._find_place, work) if self.forks and work.goes_apart else None
         watch = Watch(work, find_place, self.long_pace)
         watch.make()
-        self.served_at[work.owner] = time.monotonic()
+        self.last_owner, self.served_at[work.owner] = work.owner, time.monotonic()
         if watch.was_put_aside:
             self._remember(watch)
         elif watch.fork:
