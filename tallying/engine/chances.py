@@ -197,12 +197,14 @@ def _recounted(
         DRAWS_IF_RECOUNTED, MAX_WORK // (work + (_work_of_call(method, size) if method.reads == "totals" else 0))
     )
     elected = np.zeros((draws if draws >= FEWEST_DRAWS else 0, len(both.options)))
+    # A rule that reads ballots takes from the totals only which options were compared, and no draw changes that.
+    totals = None if method.reads == "totals" else Totals.of(both)
     for row in elected:
         votes = np.append(drawn_votes(ballots, random, 1), drawn_votes(imaginary, random, 1, imaginary=True))
         # The small random part keeps options with next to no votes from tying, which would cost a search.
         counts = (votes * (WHOLE_VOTES / votes.sum())).astype(np.int64) + random.integers(1, 1_000, len(votes))
         drawn = replace(both, counts=counts)
-        row[:] = _marked(both.options, decide(method, None, drawn, settings, Context(seating=seating)), method)
+        row[:] = _marked(both.options, decide(method, totals, drawn, settings, Context(seating=seating)), method)
     return elected
 
 

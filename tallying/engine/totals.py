@@ -12,6 +12,7 @@ from scipy import sparse
 
 from tallying.engine.arrays import sums
 from tallying.engine.ballot import VALUED_SHAPES, Shape
+from tallying.engine.cells import from_dense
 from tallying.engine.profile import Profile
 from tallying.engine.sums import pair_sums, place_sums
 
@@ -83,6 +84,8 @@ class Totals:
     @cached_property
     def margins(self) -> sparse.csr_array:
         """[a, b]: the votes for a over b, less those for b over a. Margins that should be equal are equal."""
+        if len(self.options) <= MAX_OPTIONS_IN_GRIDS:
+            return from_dense((self.pairwise - self.pairwise.T).round(self.decimals))
         margins = self.wins - self.wins.T
         margins.data = margins.data.round(self.decimals)
         return margins
