@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from importlib import import_module
 
+from django.conf import settings
 from django.core.cache import caches
 from django.db.models import Count, Min, OuterRef, Subquery, Sum
 from django.db.models.functions import Coalesce
@@ -11,7 +13,6 @@ from django.utils import timezone
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
-from redis import RedisError
 from rest_framework.permissions import IsAdminUser
 from rest_framework.request import Request
 from rest_framework.views import APIView
@@ -23,6 +24,8 @@ from workqueue.lanes import Lane
 
 FAILURES = {"refused": "Writes that were answered with 4xx.", "failed": "Requests that were answered with 5xx."}
 COUNTING_LANES = (Lane.QUICK, Lane.SLOW, Lane.HEAVY)
+# The client takes 7 MB, which a server without Redis is spared.
+CACHE_FAULTS = [import_module("redis").RedisError] if settings.REDIS_URL else []
 
 
 class Metrics(APIView):
@@ -38,7 +41,7 @@ def count_refusals(get_response: View) -> View:
         response = get_response(request)
         if response.status_code >= (400 if request.method == "POST" else 500):
             key = f"requests-{'failed' if response.status_code >= 500 else 'refused'}"
-            with suppress(RedisError, ValueError):
+            with suppress(*CACHE_FAULTS, ValueError):
                 caches["counters"].add(key, 0, timeout=None)
                 caches["counters"].incr(key)
         return response
@@ -53,7 +56,7 @@ class _Figures(Collector):
         failed = Result.objects.exclude(error="").count()
         yield GaugeMetricFamily("rankwell_failed_results", "Results whose last count failed.", failed)
         yield from _staleness()
-        with suppress(RedisError):
+        with suppress(*CACHE_FAULTS):
             for name, meaning in FAILURES.items():
                 count = caches["counters"].get(f"requests-{name}", 0)
                 yield CounterMetricFamily(f"rankwell_requests_{name}", meaning, count)

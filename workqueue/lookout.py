@@ -6,7 +6,7 @@ from whatever process, or at an alarm: the end of any lease, and the moments tha
 
 import logging
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime, timedelta
 
@@ -16,7 +16,7 @@ from django.db.models import Min
 from django.utils import timezone
 
 from workqueue.leases import TERM, Leased
-from workqueue.sweeps import Sweep, alarms, sweeps
+from workqueue.sweeps import REST_AFTER_FAULT, Sweep, alarms, sweeps
 
 # For work that the clock brings without an alarm, such as deleting what has expired.
 LONGEST_SILENCE = timedelta(seconds=30)
@@ -32,20 +32,27 @@ class Lookout:
         self.pauses = pauses
         self._commit: object = None
         self._ask_at: dict[Sweep, float] = {}
+        self._resting_until = 0.0
         self._start_over()
 
-    def lanes_with_work(self, lanes: Iterable[str]) -> list[str]:
-        """In doubt, a lane has work. Its turn then meets the fault, and logs it."""
-        lanes = list(lanes)
+    def lanes_with_work(self, lanes: Collection[str]) -> Iterator[str]:
+        """Each as soon as it is found. In doubt, a lane has work. Its turn then meets the fault, and logs it."""
+        if time.monotonic() < self._resting_until:
+            return
+        left = list(lanes)
         try:
             self._notice_changes()
-            return [lane for lane in lanes if any(self._has_work(lane, each) for each in sweeps[lane])]
+            for lane in lanes:
+                if any(self._has_work(lane, each) for each in sweeps[lane]):
+                    left.remove(lane)
+                    yield lane
         except Exception as error:
             if not isinstance(error, Error):
                 logger.exception("Could not look for work")
             with suppress(Error):
                 connection.close()
-            return lanes
+            self._resting_until = time.monotonic() + REST_AFTER_FAULT
+            yield from left
 
     def _start_over(self) -> None:
         self._since = timezone.now()

@@ -3,10 +3,12 @@
 import logging
 import math
 import os
+import select
 import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -25,6 +27,8 @@ REST_AFTER_FAULT = 1.0
 REST_WITHOUT_BROKER = 5.0
 
 logger = logging.getLogger(__name__)
+_woken, _waking = os.pipe()
+os.set_blocking(_waking, False)
 
 
 @dataclass(eq=False)
@@ -78,9 +82,17 @@ def start_turn(lane: str) -> None:
 
 
 def wake_workers() -> None:
-    """Never blocks and never fails: a thread talks to the broker, and beat makes up for a lost message."""
+    """Never blocks and never fails: it only spares them the wait for the next look at the database."""
     if settings.REDIS_URL:
         _bell().set()
+    else:
+        with suppress(BlockingIOError):
+            os.write(_waking, b"!")
+
+
+def await_waking(seconds: float) -> bool:
+    """Without Redis: whether this process, or one forked from it, has called `wake_workers` by then."""
+    return bool(select.select([_woken], [], [], seconds)[0] and os.read(_woken, 1 << 16))
 
 
 @cache

@@ -36,12 +36,14 @@ class Child:
         connection.close()
         if connection.vendor == "postgresql":
             connection.close_pool()  # type: ignore[attr-defined]
-        # The collector would write to every object, and so have the child copy the memory that it shares.
-        gc.freeze()
         context: Any = multiprocessing.get_context("fork" if FORKS else "spawn")
         self.process = context.Process(target=_live, args=[name, run, *_lifeline()])
-        self.process.start()
-        gc.unfreeze()
+        # The child's collector would write to every object, and so copy the memory that it shares.
+        gc.freeze()
+        try:
+            self.process.start()
+        finally:
+            gc.unfreeze()
 
     @property
     def status(self) -> int | None:

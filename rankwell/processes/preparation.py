@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from importlib import import_module
 
 import click
+from django.apps import apps
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
@@ -50,6 +51,23 @@ def is_migrated() -> bool:
     return not executor.migration_plan(executor.loader.graph.leaf_nodes())
 
 
+def create_tables() -> None:
+    """Makes an empty SQLite database what the migrations would make it, in a tenth of their time. A test compares them.
+
+    On PostgreSQL the migrations also set what no model says.
+    """
+    executor = MigrationExecutor(connection)
+    with connection.schema_editor() as editor:
+        for model in apps.get_models():
+            if not model._meta.proxy and model._meta.managed:
+                editor.create_model(model)
+        editor.create_model(executor.recorder.Migration)
+        names = [*executor.loader.disk_migrations]
+        executor.recorder.migration_qs.bulk_create(
+            executor.recorder.Migration(app=app, name=name) for app, name in names
+        )
+
+
 def announce() -> None:
     print(f"Rankwell is running at {settings.RANKWELL_URL}/", flush=True)
     # Models can be imported only after Django has started.
@@ -76,6 +94,8 @@ def _migrate() -> None:
             cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
         if not is_migrated():
             print("Preparing the database.", file=sys.stderr)
+            if not (on_server or connection.introspection.table_names()):
+                create_tables()
             call_command("migrate", verbosity=0, skip_checks=True)
         if on_server:
             cursor.execute("SELECT pg_advisory_unlock(%s)", [MIGRATION_LOCK])

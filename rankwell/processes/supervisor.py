@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from rankwell.processes.children import Child, stop
+from workqueue.sweeps import await_waking
 
-TICK_SECONDS = 0.05
+TICK_SECONDS = 0.1
 RESTART_PAUSE = 1.0
 
 
@@ -29,18 +30,28 @@ def supervise(
         signal.signal(number, lambda *_: stopping.set())
     children: dict[str, Child] = {}
     resting_until = dict.fromkeys(roles, 0.0)
+    woken = False
+
+    def note_failure(name: str, what: str) -> None:
+        print(f"The {roles[name].title} {what}. Restarting it.", file=sys.stderr)
+        resting_until[name] = time.monotonic() + RESTART_PAUSE
+
     try:
         while not stopping.is_set():
             for name in [name for name, child in children.items() if child.status is not None]:
                 child = children.pop(name)
-                if status := child.status:
-                    print(f"The {roles[name].title} stopped with status {status}. Restarting it.", file=sys.stderr)
-                    resting_until[name] = time.monotonic() + RESTART_PAUSE
+                if child.status:
+                    note_failure(name, f"stopped with status {child.status}")
                 stop([child])
             vacant = [name for name in roles if name not in children and resting_until[name] <= time.monotonic()]
             for name in wanted(vacant):
-                children[name] = Child(name, roles[name].run)
+                try:
+                    children[name] = Child(name, roles[name].run)
+                except OSError as error:  # the machine is out of memory, which need not stop the voting
+                    note_failure(name, f"could not start: {error.strerror}")
             on_tick()
-            time.sleep(TICK_SECONDS)
+            if woken:  # a hall would wake it for every ballot
+                time.sleep(TICK_SECONDS)
+            woken = await_waking(0 if woken else TICK_SECONDS)
     finally:
         stop(list(children.values()))

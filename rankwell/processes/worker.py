@@ -4,16 +4,19 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Mapping
+import warnings
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from celery import signals
+from celery import platforms, signals
+from celery.exceptions import SecurityWarning
 
 from rankwell.celery import BROKER_URL, IN_MEMORY, LANES, app
 from rankwell.processes.children import FORKS
-from rankwell.processes.supervisor import TICK_SECONDS, Role, supervise
+from rankwell.processes.supervisor import Role, supervise
+from wording.catalogue import sentences
 from workqueue.sweeps import start_turn
 
 if TYPE_CHECKING:
@@ -21,19 +24,26 @@ if TYPE_CHECKING:
 
 IDLE_SECONDS = 3
 # What a worker would import as it starts.
-CELERY_PARTS = ["celery.apps.worker", "celery.concurrency.solo", "celery.worker.consumer", "kombu.transport.memory"]
+CELERY_PARTS = [
+    *(f"celery.app.{name}" for name in ("amqp", "control", "events", "log")),
+    *(f"celery.worker.{name}" for name in ("autoscale", "components", "consumer", "strategy")),
+    "celery.apps.worker",
+    "celery.backends.base",
+    "celery.concurrency.solo",
+    "kombu.transport.memory",
+]
 
 
 def supervise_workers(others: Mapping[str, Role], on_tick: Callable[[], None] = lambda: None) -> None:
     """Runs the workers, and these other processes beside them."""
     on_demand, lookout = FORKS and BROKER_URL == IN_MEMORY, new_lookout()
-    for name in CELERY_PARTS:
-        import_module(name)
+    _do_once_for_all_workers()
     lanes = {lane: Role(f"{lane} worker", partial(run_worker, lane, leaves=on_demand)) for lane in LANES}
 
-    def wanted(vacant: list[str]) -> list[str]:
-        standing = [name for name in vacant if name in others or not on_demand]
-        return standing or (vacant and lookout.lanes_with_work(vacant))
+    def wanted(vacant: list[str]) -> Iterator[str]:
+        yield from (name for name in vacant if name in others or not on_demand)
+        if on_demand and (absent := [name for name in vacant if name in lanes]):
+            yield from lookout.lanes_with_work(absent)
 
     supervise({**others, **lanes}, wanted, on_tick)
 
@@ -57,19 +67,27 @@ def new_lookout() -> "Lookout":
     return import_module("workqueue.lookout").Lookout(LANES)
 
 
+def _do_once_for_all_workers() -> None:
+    for name in CELERY_PARTS:
+        import_module(name)
+    sentences()
+    # The warning about running as root.
+    platforms.check_privileges(app.conf.accept_content)
+    warnings.simplefilter("ignore", SecurityWarning)
+
+
 def _feed_from_within(lane: str, leaves: bool) -> None:
     """Without Redis no other process can reach this worker's queue, so it starts its own turns."""
     lookout = new_lookout()
 
     def await_work(**_: Any) -> None:
-        time.sleep(LANES[lane])
         idle_since = time.monotonic()
-        while not lookout.lanes_with_work([lane]):
+        while not any(lookout.lanes_with_work([lane])):
             if leaves and time.monotonic() > idle_since + IDLE_SECONDS:
                 if _may_leave():
                     os._exit(0)
                 idle_since = time.monotonic()
-            time.sleep(TICK_SECONDS)
+            time.sleep(LANES[lane] / 2)
         start_turn(lane)
 
     signals.task_postrun.connect(await_work, weak=False)

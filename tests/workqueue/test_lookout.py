@@ -24,7 +24,7 @@ def look(monkeypatch):
     for lane in LANES:
         monkeypatch.setitem(sweeps.sweeps, lane, [sweeps.Sweep(each.run, each.when, 0) for each in sweeps.sweeps[lane]])
     watching = lookout.Lookout(dict.fromkeys(LANES, 0))
-    return lambda: watching.lanes_with_work(LANES)
+    return lambda: list(watching.lanes_with_work(LANES))
 
 
 def work_off(look):
@@ -84,10 +84,10 @@ def test_work_without_an_alarm_is_noticed_after_the_longest_silence(look, monkey
     assert look() == [Lane.HEAVY]
 
 
-def test_in_an_outage_every_lane_is_woken(look):
+def test_in_an_outage_every_lane_is_woken_but_not_without_pause(look):
     def refuse(*_):
         raise OperationalError
 
     with connection.execute_wrapper(refuse):
         assert look() == list(LANES)
-    assert look() == []
+        assert look() == []

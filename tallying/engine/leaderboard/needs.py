@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy  # which loads `optimize`, 13 MB, only when it is used
 from scipy.special import chdtri, stdtrit
 
 from tallying.engine.arrays import Floats
@@ -41,7 +41,7 @@ def needs_of(fit: PoolFit, judgments: int, prompts: int, on_offer: int, target: 
         def surplus(growth: float) -> float:
             return claimed_tau(scores, later(growth)) - target
 
-        return brentq(surplus, 1, MAX_GROWTH, rtol=0.01) if surplus(MAX_GROWTH) > 0 else None
+        return scipy.optimize.brentq(surplus, 1, MAX_GROWTH, rtol=0.01) if surplus(MAX_GROWTH) > 0 else None
 
     if growth := growth_to_target(lambda by: between / min(by, available / prompts) + (variances - between) / by):
         return needs | {"judgments_needed": max(math.ceil(judgments * (growth - 1)), 1), "prompts_needed": 0}
