@@ -11,7 +11,7 @@ from accounts.invitations import new_link, open_invitations
 from accounts.models import Invitation, PasswordMail
 from accounts.organisations import one_line
 from accounts.recovery import password_link
-from workqueue.outbox import due, take_turn
+from workqueue.outbox import has_due, take_turn
 from workqueue.smtp import letter
 
 
@@ -21,7 +21,7 @@ def deliver_waiting() -> None:
 
 
 def has_due_mail() -> bool:
-    return due(_password_mails()).exists() or due(open_invitations()).exists()
+    return has_due(_password_mails()) or has_due(open_invitations())
 
 
 def invitation_letter(invitation: Invitation) -> EmailMessage:

@@ -6,11 +6,11 @@ from polls.models import Poll
 from tallying.models import Box, State
 from workqueue.chores import left_chores, resume_chores
 from workqueue.lanes import Lane
-from workqueue.outbox import due
+from workqueue.outbox import has_due
 from workqueue.sweeps import alarm, sweep
 
 sweep(Lane.QUICK, when=lambda: due_polls().exists(), every=0.5)(keep_schedule)
 alarm(Poll.objects.all(), "opens_at")
 alarm(Box.objects.filter(state=State.OPEN), "closes_at")
-sweep(Lane.MAIL, when=lambda: due(mail_to_organisers()).exists())(tell_organisers)
+sweep(Lane.MAIL, when=lambda: has_due(mail_to_organisers()))(tell_organisers)
 sweep(Lane.SLOW, when=lambda: left_chores().exists())(resume_chores)

@@ -13,6 +13,7 @@ from http import HTTPStatus
 from typing import Any
 
 from django.apps import apps
+from django.conf import settings
 from django.core.mail import EmailMessage
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -64,6 +65,13 @@ def due(mails: QuerySet[Any]) -> QuerySet[Any]:
         # The run may be bad addresses after all. Those behind it must not wait out a pause for each.
         return waiting.order_by(F("leased_until").asc(nulls_first=True), "?")
     return waiting.order_by("pk")
+
+
+def has_due(mails: QuerySet[Any]) -> bool:
+    """For a sweep's `when`. With Redis beat asks, and it need not have the settings that the workers have."""
+    if settings.REDIS_URL and not (has_mail_server() and settings.RANKWELL_URL_IS_SET):
+        return mails.filter(unleased(), status=WAITING).exists()
+    return due(mails).exists()
 
 
 def take_turn(mails: QuerySet[Any], write: Writer, keep_links: LinkKeeper = list, *, for_roll: bool = False) -> bool:

@@ -9,12 +9,12 @@ from polls.elections.roll.holding import abandoned_holds, release_abandoned_roll
 from polls.models.admission import Application
 from polls.models.roll import Mail, SampleMail
 from workqueue.lanes import Lane
-from workqueue.outbox import due
+from workqueue.outbox import has_due
 from workqueue.sweeps import sweep
 
-sweep(Lane.MAIL, when=lambda: due(Application.objects.all()).exists())(mail_links)
-sweep(Lane.MAIL, when=lambda: due(Mail.objects.all()).exists())(deliver_waiting)
-sweep(Lane.MAIL, when=lambda: due(SampleMail.objects.all()).exists(), every=1)(deliver_samples)
+sweep(Lane.MAIL, when=lambda: has_due(Application.objects.all()))(mail_links)
+sweep(Lane.MAIL, when=lambda: has_due(Mail.objects.all()))(deliver_waiting)
+sweep(Lane.MAIL, when=lambda: has_due(SampleMail.objects.all()), every=1)(deliver_samples)
 sweep(Lane.SLOW, when=lambda: bool(due_records()), every=1)(publish_due_records)
 sweep(Lane.SLOW, when=lambda: abandoned_holds().exists(), every=1)(release_abandoned_rolls)
 sweep(Lane.SLOW, when=lambda: due_countbacks().exists(), every=1)(make_due_countbacks)

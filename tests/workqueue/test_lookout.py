@@ -5,6 +5,7 @@ from django.db import OperationalError, connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from accounts.models import PasswordMail
 from polls.core.lifecycle import close_poll
 from rankwell.celery import LANES, app
 from rankwell.demo import add_demo_polls
@@ -82,6 +83,12 @@ def test_work_without_an_alarm_is_noticed_after_the_longest_silence(look, monkey
     assert look() == look() == []
     advance(monkeypatch, lookout.LONGEST_SILENCE)
     assert look() == [Lane.HEAVY]
+
+
+def test_beat_wakes_the_mail_worker_without_knowing_the_mail_server(look, owner, settings):
+    settings.EMAIL_URL, settings.REDIS_URL = "", "redis://127.0.0.1/0"  # which nothing here calls
+    PasswordMail.objects.create(user=owner)
+    assert look() == [Lane.MAIL]
 
 
 def test_in_an_outage_every_lane_is_woken_but_not_without_pause(look):
