@@ -72,7 +72,7 @@ def _do_once_for_all_workers() -> None:
         import_module(name)
     sentences()
     # The warning about running as root.
-    platforms.check_privileges(app.conf.accept_content)
+    platforms.check_privileges(app.conf.accept_content)  # type: ignore[attr-defined]
     warnings.simplefilter("ignore", SecurityWarning)
 
 
