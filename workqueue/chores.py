@@ -16,7 +16,7 @@ from django.utils import timezone
 
 from wording import Message
 from workqueue.attempts import Attempt
-from workqueue.leases import OUTAGES, TERM, unleased
+from workqueue.leases import OUTAGES, TERM, Lease, unleased
 from workqueue.models import Chore
 from workqueue.turns import take_turns
 
@@ -59,6 +59,22 @@ def atomic_then_chores() -> Iterator[None]:
     with suppress(*OUTAGES):
         for row in following:
             Doing(row).make(ends_rest=True, leased_until=row.leased_until)
+
+
+@contextmanager
+def afterwards(work: Callable[..., bool | None], **arguments: Any) -> Iterator[Lease]:
+    """Has the chore done however the block ends. If the block loses the lease, a worker may have begun it."""
+    assert chores[work.__name__] is work
+    row = Chore.objects.create(name=work.__name__, arguments=arguments, leased_until=timezone.now() + TERM)
+    lease = Lease(row)
+    lease.claim(ends_rest=True)
+    try:
+        with lease.kept_alive():
+            yield lease
+    finally:
+        with suppress(*OUTAGES):
+            lease.finish(rest=TERM)
+            Doing(row).make(ends_rest=True)
 
 
 def left_chores() -> QuerySet[Chore]:

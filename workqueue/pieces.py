@@ -82,7 +82,7 @@ def read_in_pieces(rows: QuerySet[Any], key: str, *columns: str) -> Iterator[tup
 def insert_rows(model: type[models.Model], rows: Sequence[Mapping[str, Any]], *, skip_taken: bool = False) -> None:
     """As `bulk_create`, which spends ten times as long building its SQL, under the lock.
 
-    Each row has the same keys, which name attributes. The other columns get their defaults, which must be constants.
+    Each row has the same keys, which name attributes. The other columns get their defaults, the same in all rows.
     """
     if not rows:
         return

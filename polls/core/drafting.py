@@ -1,7 +1,8 @@
 """Creating, editing and copying polls. `fields` is the API's own JSON for a poll, with values of the right types."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from typing import Any, NamedTuple
 from zoneinfo import available_timezones
 
 from babel.numbers import is_currency
@@ -11,15 +12,18 @@ from django.utils.translation import gettext as _
 
 from accounts.models import Organisation, User
 from accounts.refusals import Conflict, Invalid
+from polls.core.access import linked_poll
 from polls.core.adding import growing_questions
 from polls.core.admission import TERM_FIELDS, check_roll_fits, settle_admission
 from polls.core.history import note_deadline, note_rewording
 from polls.core.kind import Kind
 from polls.core.kinds import all_kinds, kind_of
+from polls.core.layout import Built, stored_questions
 from polls.core.log import log, log_changes
-from polls.core.questions import MONEY_FIELDS, build_questions, check_fields, describe_question, save_questions
+from polls.core.questions import MONEY_FIELDS, build_questions, check_fields, describe_question
 from polls.core.roll import check_weights
 from polls.core.sites import read_sites
+from polls.core.staging import Staged, is_large, staging
 from polls.core.suitability import counts_answers
 from polls.core.terms import check_election_methods
 from polls.core.translations import (
@@ -29,7 +33,7 @@ from polls.core.translations import (
     save_translations,
     translations_of,
 )
-from polls.models import Poll, Visibility
+from polls.models import Option, Poll, Visibility
 from polls.models.poll import DEFAULT_KIND, MAX_TITLE, WITH_ROLL
 from tallying.box import lock_box
 from tallying.engine.document import Json
@@ -64,37 +68,114 @@ CHANGEABLE_AFTER_CLOSING = frozenset(
 CHANGEABLE_AFTER_OPENING = CHANGEABLE_AFTER_CLOSING | {"title", "description", "closes_at", "time_zone"}
 
 
-@transaction.atomic
+class Rehearsal(NamedTuple):
+    """The slow parts of a change to a large poll. They hold while the box has not been rebuilt."""
+
+    rebuilt_at: int
+    described: list[Json]  # the questions that it has
+    staged: Staged | None  # those that it is to have, if it is a draft
+
+
 def create_poll(organisation: Organisation, actor: User | None, fields: Mapping[str, Any]) -> Poll:
     """A draft. Everything but the title has a default."""
-    poll = Poll(organisation=organisation, box=Box.objects.create(owner=str(organisation.pk)))
+    with _creating(organisation, actor, fields) as poll:
+        return poll
+
+
+def update_poll(poll: Poll, actor: User | None, fields: Mapping[str, Any]) -> None:
+    """Changes the given fields. Questions are replaced whole, and only while there are no ballots."""
+    with _rehearsing(poll, fields) as rehearsal, transaction.atomic():
+        lock_box(poll.box)
+        poll.refresh_from_db(fields=[*POLL_FIELDS, "deleted"])
+        _update(poll, actor, fields, rehearsal if rehearsal and rehearsal.rebuilt_at == poll.box.rebuilt_at else None)
+
+
+def duplicate_poll(poll: Poll, actor: User | None) -> Poll:
+    """A new draft with the same questions and settings, and no dates, voters, ballots or withdrawn options."""
+    title = _("Copy of %s") % poll.title
+    fields: Json = describe_poll(poll) | {"title": title[:MAX_TITLE], "opens_at": None, "closes_at": None}
+    fields["allow_suggestions"] = False
+    questions = _standing(fields["questions"])
+    for question in questions:
+        if question["official"] and not counts_answers(question["official"], question["answer"], question["max_ranks"]):
+            question["official"] = None  # an earlier release allowed it
+    with _creating(poll.organisation, actor, fields | {"questions": questions, "translations": {}}) as copy:
+        copy_translations(poll, copy)
+    return copy
+
+
+def describe_poll(poll: Poll) -> Json:
+    """The fields from which `create_poll` would make this poll again."""
+    return _settings_of(poll) | {"questions": [describe_question(poll, *each) for each in stored_questions(poll)]}
+
+
+def _settings_of(poll: Poll) -> Json:
+    own = {name: getattr(poll, name) for name in POLL_FIELDS} | {"translations": translations_of(poll)}
+    return own | {name: getattr(poll.box, name) for name in BOX_FIELDS}
+
+
+@contextmanager
+def _creating(organisation: Organisation, actor: User | None, fields: Mapping[str, Any]) -> Iterator[Poll]:
+    """The block is part of the transaction that makes the poll."""
+    poll = Poll(organisation=organisation, box=Box(owner=str(organisation.pk)))
     given = {name: value for name, value in fields.items() if value is not None}
     given.setdefault("kind", _kind_for(given.get("questions", ())))
     given.setdefault("access", _kind_named(given["kind"]).access)
     _apply(poll, _defaults_for(given) | given)
-    _set_questions(poll, given.get("questions", ()))
-    _set_translations(poll, given)
-    _check_suggestions(poll, given)
-    log(poll, actor, "created")
-    return poll
+    with staging(poll, build_questions(poll, given.get("questions", ()))) as staged, transaction.atomic():
+        poll.box.save()
+        poll.save()
+        _set_questions(poll, staged)
+        _set_translations(poll, given)
+        _check_suggestions(poll, given)
+        log(poll, actor, "created")
+        yield poll
 
 
-@transaction.atomic
-def update_poll(poll: Poll, actor: User | None, fields: Mapping[str, Any]) -> None:
-    """Changes the given fields. Questions are replaced whole, and only while there are no ballots."""
-    lock_box(poll.box)
-    poll.refresh_from_db(fields=POLL_FIELDS)
-    before = describe_poll(poll)
+@contextmanager
+def _rehearsing(poll: Poll, fields: Mapping[str, Any]) -> Iterator[Rehearsal | None]:
+    given = sum(len(question.get("options", ())) for question in fields.get("questions", ()))
+    if not is_large(given + Option.objects.filter(question__poll=poll).count()):
+        yield None
+        return
+    draft = linked_poll(poll.pk)
+    before = describe_poll(draft)
+    changes = _take_changes(draft, before, fields)
+    is_replaced = changes and _has_loose_questions(draft)
+    with staging(draft, _questions_after(draft, before, changes)) if is_replaced else nullcontext() as staged:
+        yield Rehearsal(draft.box.rebuilt_at, before["questions"], staged)
+
+
+def _take_changes(poll: Poll, before: Json, fields: Mapping[str, Any]) -> Json:
+    """Checks them, and sets them without saving."""
     changes = {name: value for name, value in fields.items() if name in before and value != before[name]}
     if not changes:
-        return
+        return {}
     _check_changeable(poll, changes)
     check_roll_fits(poll, changes)
     if changes.keys() & {"access", "kind"}:
         changes = _moved_defaults(before, changes) | {name: fields[name] for name in fields.keys() & before.keys()}
     _apply(poll, changes)
-    if poll.state == State.DRAFT and not poll.box.ballots:
-        _set_questions(poll, changes.get("questions", _standing(before["questions"])))
+    return changes
+
+
+def _has_loose_questions(poll: Poll) -> bool:
+    return poll.state == State.DRAFT and not poll.box.ballots
+
+
+def _questions_after(poll: Poll, before: Json, changes: Json) -> list[Built]:
+    return build_questions(poll, changes["questions"] if "questions" in changes else _standing(before["questions"]))
+
+
+def _update(poll: Poll, actor: User | None, fields: Mapping[str, Any], rehearsal: Rehearsal | None) -> None:
+    before = _settings_of(poll) | {"questions": rehearsal.described} if rehearsal else describe_poll(poll)
+    if not (changes := _take_changes(poll, before, fields)):
+        return
+    poll.box.save(update_fields=BOX_FIELDS)
+    poll.save()
+    if _has_loose_questions(poll):
+        staged = rehearsal.staged if rehearsal else None
+        _set_questions(poll, staged or Staged(_questions_after(poll, before, changes)))
     elif poll.state != State.CLOSED and changes.keys() & {"title", "setup"}:
         kind_of(poll).lay_out(poll)
     if poll.state == State.DRAFT:
@@ -105,28 +186,6 @@ def update_poll(poll: Poll, actor: User | None, fields: Mapping[str, Any]) -> No
         note_rewording(poll, before)
     _check_suggestions(poll, changes)
     log_changes(poll, actor, changes)
-
-
-@transaction.atomic
-def duplicate_poll(poll: Poll, actor: User | None) -> Poll:
-    """A new draft with the same questions and settings, and no dates, voters, ballots or withdrawn options."""
-    title = _("Copy of %s") % poll.title
-    fields: Json = describe_poll(poll) | {"title": title[:MAX_TITLE], "opens_at": None, "closes_at": None}
-    fields["allow_suggestions"] = False
-    questions = _standing(fields["questions"])
-    for question in questions:
-        if question["official"] and not counts_answers(question["official"], question["answer"], question["max_ranks"]):
-            question["official"] = None  # an earlier release allowed it
-    copy = create_poll(poll.organisation, actor, fields | {"questions": questions, "translations": {}})
-    copy_translations(poll, copy)
-    return copy
-
-
-def describe_poll(poll: Poll) -> Json:
-    """The fields from which `create_poll` would make this poll again."""
-    questions = [describe_question(poll, question) for question in poll.questions.prefetch_related("options")]
-    own = {name: getattr(poll, name) for name in POLL_FIELDS} | {"translations": translations_of(poll)}
-    return own | {name: getattr(poll.box, name) for name in BOX_FIELDS} | {"questions": questions}
 
 
 def _kind_for(questions: Sequence[Mapping[str, Any]]) -> str:
@@ -204,14 +263,11 @@ def _apply(poll: Poll, fields: Mapping[str, Any]) -> None:
     if poll.public_ballots and poll.results == Visibility.ORGANISERS:
         message = _("The rankings of this poll are published, so its results cannot be kept to the organisers.")
         raise Invalid("results_are_public", message)
-    poll.box.save(update_fields=BOX_FIELDS)
-    poll.save()
 
 
-def _set_questions(poll: Poll, descriptions: Any) -> None:
-    save_questions(poll, build_questions(poll, descriptions))
+def _set_questions(poll: Poll, staged: Staged) -> None:
+    staged.give_to(poll)
     check_election_methods(poll)
-    kind_of(poll).lay_out(poll)
 
 
 def _set_translations(poll: Poll, fields: Mapping[str, Any]) -> None:

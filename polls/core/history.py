@@ -22,7 +22,8 @@ def note_opening(poll: Poll) -> None:
 def _rules_to_publish(poll: Poll) -> list[Json]:
     """A roll may grow until the close, so its size is a term only where the organiser stated it."""
     published = []
-    for question, layout in zip(poll.questions.all(), poll.box.layout.questions, strict=True):
+    questions = poll.questions.values_list("position", "rulebook", "settings", named=True)
+    for question, layout in zip(questions, poll.box.layout.questions, strict=True):
         if poll.has_roll or question.rulebook or terms_in(question.settings):
             settings = terms_in(layout["settings"] | {ROLL.name: question.settings.get(ROLL.name)})
             published.append({"question": question.position, "rulebook": question.rulebook, "settings": settings})

@@ -14,6 +14,7 @@ from tallying.engine.document import Json
 from tallying.engine.registry import Method, get_method, method_names
 from tallying.engine.rules.seats import DEPARTED, GROUPS, SITTING, WITHDRAWN
 from tallying.engine.rules.thresholds import QUORUM, ROLL, needs_roll
+from workqueue.pieces import windows
 
 Built = tuple[Question, list[Option]]
 Facts = Callable[[Question, Sequence[Option]], ItemFacts]
@@ -25,7 +26,15 @@ def lay_out_poll(poll: Poll, layouts: Sequence[QuestionLayout], *, aligned: bool
 
 
 def stored_questions(poll: Poll) -> list[Built]:
-    return [(question, list(question.options.all())) for question in poll.questions.prefetch_related("options")]
+    """In short reads. `prefetch_related` would take twice as long, in one."""
+    stored: list[Built] = []
+    for some in windows(poll.questions.all(), "position"):
+        questions = {question.pk: (question, list[Option]()) for question in some}
+        for option in Option.objects.filter(question__in=list(questions)).order_by("question_id", "position"):
+            option.question, siblings = questions[option.question_id]
+            siblings.append(option)
+        stored += questions.values()
+    return stored
 
 
 def layouts_of(poll: Poll, questions: Sequence[Built], facts: Facts | None = None) -> list[QuestionLayout]:

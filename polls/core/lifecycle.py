@@ -14,7 +14,7 @@ from polls.core.admission import require_means_of_proof
 from polls.core.history import is_erased, note_opening
 from polls.core.kinds import kind_of
 from polls.core.log import log
-from polls.core.questions import settle_rules
+from polls.core.questions import has_settled_rules, settle_rules
 from polls.core.roll import check_weights
 from polls.models import Option, Picture, Poll
 from polls.models.record import Step
@@ -28,21 +28,22 @@ from workqueue.pieces import deleting, in_batches, write_in_pieces
 DELETING_SECONDS = 2
 
 
-@atomic_then_chores()
 def open_poll(poll: Poll, actor: User | None) -> None:
     """Opens a draft, or reopens a closed poll that is not secret. Opening a poll that takes ballots does nothing."""
-    box.lock_box(poll.box)
-    if poll.box.takes_ballots:
-        return
-    if poll.state == State.DRAFT:
-        _open_draft(poll)
-        log(poll, actor, "opened", case="first")
-    else:
-        close_poll(poll, None)  # if its deadline has passed, and the schedule has not yet acted
-        _reopen(poll)
-        log(poll, actor, "opened", case="again")
-    kind_of(poll).on_open(poll)
-    events.opened.send(Poll, poll=poll)
+    settled_at = poll.box.rebuilt_at if poll.state == State.DRAFT and has_settled_rules(poll) else None
+    with atomic_then_chores():
+        box.lock_box(poll.box)
+        if poll.box.takes_ballots:
+            return
+        if poll.state == State.DRAFT:
+            _open_draft(poll, settled_at)
+            log(poll, actor, "opened", case="first")
+        else:
+            close_poll(poll, None)  # if its deadline has passed, and the schedule has not yet acted
+            _reopen(poll)
+            log(poll, actor, "opened", case="again")
+        kind_of(poll).on_open(poll)
+        events.opened.send(Poll, poll=poll)
 
 
 @atomic_then_chores()
@@ -100,7 +101,8 @@ def delete_poll(poll: Poll, actor: User | None) -> None:
     """Removes the poll with its ballots and results, for good. Nobody reaches it from now on; its rows go in pieces."""
     box.lock_box(poll.box)
     log(poll, actor, "deleted")
-    Poll.objects.filter(pk=poll.pk).update(deleted=True)
+    poll.deleted = True
+    poll.save(update_fields=["deleted"])
     Box.objects.filter(pk=poll.box_id).update(state=State.CLOSED)
     BoxKey.objects.filter(box=poll.box).delete()
     poll.box.results.all().delete()
@@ -120,14 +122,15 @@ def delete_rows_of_poll(poll_id: str, box_id: int, pictures: list[str]) -> bool:
     return not write_in_pieces(writes(), wanted=lambda: time.monotonic() < deadline)
 
 
-def _open_draft(poll: Poll) -> None:
+def _open_draft(poll: Poll, settled_at: int | None) -> None:
     if not poll.questions.exists():
         raise Invalid("no_questions", _("Add a question with its options before opening the poll."))
     if _deadline_passed(poll):
         raise Conflict("deadline_passed", _("The closing time has passed. Change it before opening the poll."))
     check_weights(poll)
     require_means_of_proof(poll)
-    settle_rules(poll)
+    if poll.box.rebuilt_at != settled_at:
+        settle_rules(poll)
     follow_roll(poll)
     if poll.opens_at and poll.opens_at > timezone.now():
         poll.opens_at = None

@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from accounts.refusals import Invalid
 from polls.core.kind import Kind
 from polls.core.kinds import kind_of
-from polls.core.layout import Built, count_settings
+from polls.core.layout import Built, count_settings, stored_questions
 from polls.core.money import AMOUNT_SETTINGS, to_major, to_minor
 from polls.core.rulebooks import key_of, under_rulebook
 from polls.core.suitability import check_money_is_used, check_suitable, counts_answers, counts_ties
@@ -100,20 +100,14 @@ def check_option_count(kind: Kind, options: int) -> None:
         raise Invalid("too_many_options", _("A poll can have at most %(most)d options.") % {"most": kind.max_options})
 
 
-def save_questions(poll: Poll, built: Sequence[Built]) -> None:
-    poll.questions.all().delete()
-    Question.objects.bulk_create([question for question, _options in built])
-    Option.objects.bulk_create([option for _question, options in built for option in options])
-
-
-def describe_question(poll: Poll, question: Question) -> Json:
+def describe_question(poll: Poll, question: Question, stored: Sequence[Option]) -> Json:
     """The description from which `build_questions` would make this question again."""
     options = [
         {"key": option.key, "label": option.label, "description": option.description, "image": option.image_id}
         | {field: to_major(getattr(option, field), poll.currency) for field in MONEY_FIELDS}
         | {"messages": option.messages, "media": option.media_id, "empty": option.empty}
         | {"system": option.system, "category": option.category, "author": option.author, "withdrawn": option.withdrawn}
-        for option in question.options.all()
+        for option in stored
     ]
     return {field: getattr(question, field) for field in PLAIN_FIELDS} | {
         "media": question.media_id,
@@ -127,9 +121,24 @@ def describe_question(poll: Poll, question: Question) -> Json:
 
 def settle_rules(poll: Poll) -> None:
     """Before a draft opens. One from an earlier release may hold a rule that could not be saved today."""
-    kind, questions, changed = kind_of(poll), list(poll.questions.prefetch_related("options")), []
-    for question in questions:
-        options, before = list(question.options.all()), (question.methods, question.allow_ties)
+    if changed := _with_outdated_rules(poll):
+        Question.objects.bulk_update(changed, ["methods", "allow_ties"])
+        kind_of(poll).lay_out(poll)
+
+
+def has_settled_rules(poll: Poll) -> bool:
+    """It reads every option, so a large poll is asked before the lock."""
+    try:
+        return not _with_outdated_rules(poll)
+    except Invalid:
+        return False
+
+
+def _with_outdated_rules(poll: Poll) -> list[Question]:
+    """Unsaved, with their rules brought up to date."""
+    kind, questions, changed = kind_of(poll), stored_questions(poll), []
+    for question, options in questions:
+        before = question.methods, question.allow_ties
         usual = kind.default_methods(question, options, count_settings(poll, question, options))
         if not question.official_chosen:
             question.methods = list(dict.fromkeys([usual[0], *question.methods]))
@@ -140,9 +149,7 @@ def settle_rules(poll: Poll) -> None:
             raise in_question(fault, question.position, len(questions)) from None
         if (question.methods, question.allow_ties) != before:
             changed.append(question)
-    if changed:
-        Question.objects.bulk_update(changed, ["methods", "allow_ties"])
-        kind.lay_out(poll)
+    return changed
 
 
 def check_methods(poll: Poll, question: Question, options: Sequence[Option]) -> None:

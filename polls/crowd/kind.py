@@ -14,11 +14,11 @@ from polls.crowd.content.conversations import transcript
 from polls.crowd.display import visible_text
 from polls.crowd.gold import check_gold_blends_in
 from polls.crowd.growth import set_catching_up, take_in
-from polls.crowd.job import KIND_NAME, estimate_of, job_of, publication_of
+from polls.crowd.job import KIND_NAME, job_of, publication_of
 from polls.crowd.judgments import take_judgment
 from polls.crowd.media.storage import stop_waiting
 from polls.crowd.privacy import aliases_of_workers, erase_workers, public_document
-from polls.crowd.proposals import restock
+from polls.crowd.proposals import stock_job
 from polls.crowd.setup import checked_setup
 from polls.crowd.workers import add_imported, author_with
 from polls.models import Access, Answer, Option, Poll, Question, Visibility
@@ -32,6 +32,7 @@ from tallying.engine.leaderboard.battles import MAX_SYSTEMS
 from tallying.engine.methods.crowd import METHOD
 from tallying.engine.names import prompt_key, tidy
 from tallying.models import State
+from workqueue.chores import later
 
 
 class Crowd(Kind):
@@ -125,7 +126,7 @@ class Crowd(Kind):
             message = gettext("The aim is a leaderboard, so the items must name at least two systems.")
             raise Invalid("no_systems", message)
         Job.objects.filter(pk=poll.pk).update(settling=False)
-        restock(job_of(poll), estimate_of(poll))
+        later(stock_job, poll_id=poll.pk)
 
     def questions_to_grow(self, poll: Poll) -> list[Question]:
         """With a choice of groups, a worker could tell that a task is gold by what it does not offer."""

@@ -9,13 +9,15 @@ from django.db import transaction
 from django.utils import timezone
 
 from polls.crowd.catalogue import Catalogue, Pick
-from polls.crowd.job import Estimate, lock_job
+from polls.crowd.job import Estimate, estimate_of, lock_job
 from polls.models import Option
 from polls.models.crowd import Job, Proposal, Stage
 from tallying.engine.crowd.catching_up import propose_catching_up
 from tallying.engine.crowd.tasks import Pool, propose_tasks
 from tallying.engine.defaults import LEADERBOARD
 from tallying.engine.leaderboard.tasks import propose_battles
+from tallying.models import State
+from workqueue.chores import chore
 
 STOCK = 300
 LOW_STOCK = 100
@@ -39,6 +41,13 @@ def restock(job: Job, estimate: Estimate) -> None:
         job.proposals.filter(abandoned=False).delete()
         Proposal.objects.bulk_create(rows)
         Job.objects.filter(pk=job.pk).update(planned_from=estimate.revision, catching_up=catching_up)
+
+
+@chore
+def stock_job(poll_id: str) -> None:
+    """So that the first workers of a job that has just opened need not wait for the upkeep."""
+    if job := Job.objects.select_related("poll__box").filter(pk=poll_id, poll__box__state=State.OPEN).first():
+        restock(job, estimate_of(job.poll))
 
 
 def times_shown(job: Job, catalogue: Catalogue) -> list[list[int]]:

@@ -1,6 +1,6 @@
 """How a worker enters a job, and proves to have understood it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from django.db import transaction
 from django.db.models import F, Max
@@ -18,6 +18,7 @@ from tallying.engine import Election
 from tallying.engine.exclusion import AUTOMATED
 from tallying.engine.names import fold
 from wording import Message
+from workqueue.pieces import in_batches, insert_rows
 
 CHECK_TRIES = 2
 MAX_WORKERS = 100_000
@@ -60,25 +61,23 @@ def add_imported(poll: Poll, election: Election) -> bool:
             judgments[name] += count
     judgments.pop("", None)
     automated = set(AUTOMATED.read(election.questions[0].settings.get(AUTOMATED.name)))
-    known = [worker for worker in job.workers.all() if worker.external_id in judgments]
-    for worker in known:
-        if worker.external_id in automated and not worker.automated:
-            raise Conflict("name_taken", Message("automated-name-taken", name=worker.external_id))
-        worker.imported += judgments.pop(worker.external_id)
-    Worker.objects.bulk_update(known, ["imported"], batch_size=500)
+    known = defaultdict(list)  # by how many judgments they gain
+    for pk, name, is_automated in job.workers.values_list("pk", "external_id", "automated"):
+        if name in judgments:
+            if name in automated and not is_automated:
+                raise Conflict("name_taken", Message("automated-name-taken", name=name))
+            known[judgments.pop(name)].append(pk)
+    for gain, ids in known.items():
+        for some in in_batches(ids):
+            Worker.objects.filter(pk__in=some).update(imported=F("imported") + gain)
     if any(len(name) > MAX_ID_LENGTH for name in judgments):
         raise _invalid_id()
-    Worker.objects.bulk_create(
-        Worker(
-            job=job,
-            number=number,
-            external_id=name,
-            code_digest=digest(new_credential()),
-            imported=count,
-            automated=name in automated,
-        )
+    new = [
+        {"job_id": job.pk, "number": number, "external_id": name, "imported": count, "automated": name in automated}
+        | {"code_digest": digest(new_credential())}
         for number, (name, count) in zip(_next_numbers(job, len(judgments)), judgments.items(), strict=True)
-    )
+    ]
+    insert_rows(Worker, new)
     return not automated.isdisjoint(judgments)
 
 

@@ -1,6 +1,7 @@
 """An election's files as answers, the same from the pages and the API."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 from django.http import HttpResponse, StreamingHttpResponse
@@ -38,11 +39,11 @@ def roll_download(poll: Poll) -> HttpResponse:
     columns: tuple[str, ...] = ("number", "email", "name", "weight", "voted", "revoked", "handed_out", "member_number")
     columns += ("district",) * poll.voters.exclude(district="").exists()
     stored = read_in_pieces(poll.voters.all(), "number", *columns)
-    rows = [(*row[:4], *map(int, row[4:7]), *row[7:]) for row in stored]
-    return _csv([columns, *rows], "roll.csv")
+    rows = ((*row[:4], *map(int, row[4:7]), *row[7:]) for row in stored)
+    return _csv(chain([columns], rows), "roll.csv")
 
 
-def _csv(rows: Sequence[Sequence[Any]], name: str) -> HttpResponse:
+def _csv(rows: Iterable[Sequence[Any]], name: str) -> HttpResponse:
     file = b"".join(write_rows(rows, "csv"))
     return HttpResponse(file, content_type="text/csv; charset=utf-8", headers=_headers(name))
 

@@ -45,12 +45,14 @@ def pair_off(entries: Sequence[Entry], stored: Mapping[int, Entry]) -> list[int 
 
     It is the earliest with the same sides; or, once all those are paired off, with the sides swapped.
     """
+    if not stored:
+        return [None] * len(entries)
     waiting: dict[Entry, deque[int]] = defaultdict(deque)
     for pk, entry in stored.items():
         waiting[entry].append(pk)
 
     def take(entry: Entry) -> int | None:
-        return waiting[entry].popleft() if waiting[entry] else None
+        return waiting[entry].popleft() if waiting.get(entry) else None
 
     same = list(map(take, entries))
     return [pk or take(entry.swapped) for entry, pk in zip(entries, same, strict=True)]

@@ -20,9 +20,9 @@ from polls.tournaments.entries import Entry, describe_match, entries_of, pair_of
 from polls.tournaments.league import MAX_MATCHES, League, changing, fixtures_of, too_many_matches
 from polls.tournaments.repeats import without_repeats
 from wording import Message
+from workqueue.pieces import in_batches, insert_rows
 
 LARGEST_ID = 2**63 - 1
-IDS_IN_A_QUERY = 500
 
 
 class Outdated(Conflict):
@@ -141,10 +141,12 @@ def _add(poll: Poll, entries: Sequence[Entry]) -> list[Match]:
     if starts_schedule:
         poll.matches.update(scheduled=True)
     had_fixture = iter(_take_fixtures(poll, results, fixtures_of(poll)))
-    return Match.objects.bulk_create(
-        Match(poll=poll, **entry._asdict(), scheduled=not entry.is_played or next(had_fixture) or starts_schedule)
+    rows = [
+        entry._asdict() | {"poll_id": poll.pk, "scheduled": not entry.is_played or next(had_fixture) or starts_schedule}
         for entry in entries
-    )
+    ]
+    insert_rows(Match, rows)
+    return list(Match.objects.filter(poll=poll).reverse()[: len(rows)])[::-1]
 
 
 def _take_fixtures(poll: Poll, entries: Sequence[Entry], fixtures: QuerySet[Match]) -> list[bool]:
@@ -162,5 +164,4 @@ def _give_back_fixture(league: League, match: Match) -> Match | None:
 
 
 def _with_ids(poll: Poll, match_ids: Sequence[int]) -> Iterator[QuerySet[Match]]:
-    for start in range(0, len(match_ids), IDS_IN_A_QUERY):
-        yield poll.matches.filter(pk__in=match_ids[start : start + IDS_IN_A_QUERY])
+    return (poll.matches.filter(pk__in=some) for some in in_batches(match_ids))

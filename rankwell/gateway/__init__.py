@@ -24,12 +24,13 @@ from rankwell.gateway.bodies import PIECE_BYTES, IncomingBody, Receive, Reply, S
 from rankwell.middleware import WATCHED_PATH
 from rankwell.request_limits import BROKEN_OFF, MAX_ANONYMOUS_BYTES, BrokenOff, screen_content_type
 
-# More than one, so that an export does not hold up voters. Many more make the slowest answers take seconds.
+# More than one, so that a slow answer does not hold up the rest. Many more make the slowest answers take seconds.
 THREADS = 4
 # They mostly wait, and casts and crowd tasks that wait share one transaction.
 CASTING_THREADS = 32
 CASTING_PATH = re.compile(r"/api/v1/polls/[^/]+/(ballots|assignments)/|/jobs/[^/]+/work/")
-# With the others, as many as PostgreSQL's pool has connections.
+# What an organiser or the operator asks for may take many seconds. In the API, their token gives them away.
+TEAM_PREFIXES = ("/polls/", "/jobs/", "/admin/")
 MEDIA_THREADS = 2
 MEDIA_PREFIX = "/media/"
 WATCHING_THREADS = 2
@@ -42,6 +43,7 @@ class Gateway:
     def __init__(self, django: WSGIHandler) -> None:
         self.django = django
         self.threads, self.upload_threads = ThreadPoolExecutor(THREADS), ThreadPoolExecutor(THREADS)
+        self.team_threads = ThreadPoolExecutor(THREADS)
         self.media_threads = ThreadPoolExecutor(MEDIA_THREADS)
         self.watching_threads = ThreadPoolExecutor(WATCHING_THREADS)
         self.casting_threads = ThreadPoolExecutor(CASTING_THREADS)
@@ -87,14 +89,17 @@ class Gateway:
                 await reply.forward(writing, receive, send)
 
     def _threads_for(self, environ: dict[str, Any]) -> ThreadPoolExecutor:
-        """Voters wait behind no video, no watcher and no upload, which may be small and yet slow to convert."""
+        """Voters wait behind no video, no watcher, no organiser and no upload, which may be slow to convert."""
         if environ["PATH_INFO"].startswith(MEDIA_PREFIX):
             return self.media_threads
         if CASTING_PATH.fullmatch(environ["PATH_INFO"]):
             return self.casting_threads
         if WATCHED_PATH.fullmatch(environ["PATH_INFO"]):
             return self.watching_threads
-        return self.upload_threads if environ.get("CONTENT_TYPE", "").startswith("multipart/") else self.threads
+        if environ.get("CONTENT_TYPE", "").startswith("multipart/"):
+            return self.upload_threads
+        has_token = environ.get("HTTP_AUTHORIZATION", "").lower().startswith("bearer")
+        return self.team_threads if has_token or environ["PATH_INFO"].startswith(TEAM_PREFIXES) else self.threads
 
     def _answer(self, environ: dict[str, Any], reply: Reply) -> None:
         screen_content_type(environ)

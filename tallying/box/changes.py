@@ -20,12 +20,12 @@ from tallying.engine.registry import get_method
 from tallying.models import CHANCES_RESULT, QUICK_RESULT, Ballot, Batch, BatchPiece, Box, Layout, Result, State
 from workqueue.chores import atomic_then_chores
 from workqueue.lanes import Lane
+from workqueue.pieces import in_batches, insert_rows
 from workqueue.sweeps import wake_workers
 
 # Past this many options in all, even the running totals take too long for the quick lane.
 MAX_QUICK_OPTIONS = 1_000
 HEAVY_BALLOTS = 100_000
-KEYS_IN_A_QUERY = 500
 
 
 class BoxClosedError(Exception):
@@ -45,13 +45,14 @@ def enter(box: Box, ballots: Mapping[str, bytes | None]) -> None:
     with _changing(_taking_imports(box.pk)):
         revision, retired = Box.objects.values_list("revision", flat=True).get(pk=box.pk), 0
         keys, rows = list(ballots), Ballot.objects.filter(box_id=box.pk)
-        for start in range(0, len(keys), KEYS_IN_A_QUERY):
-            retired += rows.filter(key__in=keys[start : start + KEYS_IN_A_QUERY]).update(key=None, retired=revision)
-        added = Ballot.objects.bulk_create(
-            Ballot(box_id=box.pk, key=key, revision=revision + offset, answers=answers)
+        for some in in_batches(keys):
+            retired += rows.filter(key__in=some).update(key=None, retired=revision)
+        added = [
+            {"box_id": box.pk, "key": key, "revision": revision + offset, "answers": answers}
             for offset, (key, answers) in enumerate(ballots.items())
             if answers
-        )
+        ]
+        insert_rows(Ballot, added)
         Box.objects.filter(pk=box.pk).update(revision=revision + len(keys), ballots=F("ballots") + len(added) - retired)
 
 

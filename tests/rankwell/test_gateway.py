@@ -22,6 +22,7 @@ LARGE = [bytes([number]) * (REPLY_BYTES_IN_MEMORY // 7) for number in range(20)]
 client_has_a_piece, making_stopped = threading.Event(), threading.Event()
 released = threading.Event()
 SLOW_ROUTES = ("slow", "media/slow", "api/media/", "jobs/x/items/", "p/x/results/", "p/x/embed/results/")
+SLOW_ROUTES += ("polls/x/voters/",)
 MULTIPART = [("content-type", "multipart/mixed")]
 
 
@@ -163,11 +164,13 @@ def test_paused_downloads_hold_up_nobody_and_arrive_whole(gateway):
         ("/p/x/results/", [], []),
         ("/p/x/embed/results/", [], []),
         ("/slow", MULTIPART, []),
+        ("/slow", [("authorization", "Bearer x")], []),
+        ("/polls/x/voters/", [], []),
         ("/api/media/", MULTIPART, MULTIPART),
         ("/jobs/x/items/", MULTIPART, MULTIPART),
     ],
 )
-def test_uploads_media_and_watchers_hold_up_no_voter_and_conversions_no_editor(gateway, path, headers, next_headers):
+def test_long_requests_hold_up_no_voter_and_conversions_no_editor(gateway, path, headers, next_headers):
     async def scene():
         released.clear()
         waiting = asyncio.gather(*(Client().ask(gateway, path, headers=headers) for _ in range(2 * THREADS)))

@@ -1,6 +1,7 @@
 """Setting a job up: its settings, its items, and a look at it as a worker."""
 
 from django import forms
+from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
@@ -77,8 +78,9 @@ class JobEditor(Editor[JobForm, BallotForm]):
         if poll.state == State.DRAFT:
             super().update(poll)
         else:
-            update_poll(poll, self.user, self.form.poll_fields())
-            adjust_job(poll, self.user, self.form.setup_given())
+            with transaction.atomic():
+                update_poll(poll, self.user, self.form.poll_fields())
+                adjust_job(poll, self.user, self.form.setup_given())
 
 
 def new_job(request: SignedIn) -> HttpResponse:

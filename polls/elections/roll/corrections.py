@@ -25,6 +25,7 @@ from sealing import server_key
 from tallying.formats import FileError
 from tallying.models import State
 from workqueue.chores import atomic_then_chores
+from workqueue.pieces import ROWS_IN_A_READ, windows
 
 
 def correct_voter(poll: Poll, actor: User | None, number: int, fields: Mapping[str, Any]) -> Voter:
@@ -76,7 +77,8 @@ def _correct(poll: Poll, actor: User | None, voter: Voter, before: Entry, after:
 
 
 def _require_no_twin(poll: Poll, entry: Entry, among: QuerySet[Voter]) -> None:
-    if twin := People(poll, among.exclude(number=entry.line)).twin_of(entry):
+    others = windows(among.exclude(number=entry.line), "number", ROWS_IN_A_READ)
+    if twin := next(filter(None, (People(poll, some).twin_of(entry) for some in others)), None):
         messages = {
             "email": _("Voter %d already has this address."),
             "member_number": _("Voter %d already has this member number."),

@@ -1,6 +1,7 @@
 """What importing a file would do to a poll. It is worked out before any write, so the last transaction is short."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from copy import copy
 from dataclasses import dataclass, field
 
@@ -9,8 +10,9 @@ from accounts.refusals import Invalid
 from polls.core.drafting import update_poll
 from polls.core.kind import Kind
 from polls.core.kinds import kind_for_file, kind_of
-from polls.core.layout import Built, can_count
-from polls.core.questions import build_questions, save_questions
+from polls.core.layout import Built, can_count, stored_questions
+from polls.core.questions import build_questions
+from polls.core.staging import Staged, staging
 from polls.core.suitability import counts_answers
 from polls.files.importing.adoption import adopted_fields, answer_for
 from polls.files.importing.matching import Matcher
@@ -55,22 +57,27 @@ class Plan:
             "official": self.questions[0][0].official if self.questions else None,
         }
 
-    def adopt(self, poll: Poll, actor: User | None) -> None:
+    def staging(self, poll: Poll) -> AbstractContextManager[Staged | None]:
+        """For `adopt`."""
+        if not self.questions:
+            return nullcontext()
+        draft = self.questions[0][0].poll
+        draft.title = poll.title  # which a file that becomes a poll of its own did not have yet
+        return staging(draft, self.questions)
+
+    def adopt(self, poll: Poll, actor: User | None, staged: Staged | None) -> None:
         """In the transaction that makes the ballots count, so that a failed import leaves the draft empty."""
         if self.fields:
             update_poll(poll, actor, self.fields)
-        if self.questions:
-            for question, _options in self.questions:
-                question.poll = poll
-            save_questions(poll, self.questions)
-            self.kind.lay_out(poll)
+        if staged:
+            staged.give_to(poll)
 
 
 def plan_import(poll: Poll, election: Election, import_: Import) -> Plan:
     """`poll` may be unsaved. Raises a Refusal if the file does not fit."""
     if import_.automated:
         election = as_automated(election, import_.automated)
-    questions = [(each, list(each.options.all())) for each in poll.questions.prefetch_related("options")]
+    questions = stored_questions(poll)
     plan = _match(kind_of(poll), questions, election) if questions else _adopt(poll, election, import_)
     if import_.automated and not plan.kind.takes_automated:
         raise Invalid("not_a_job", Message("automated-elsewhere"))

@@ -17,6 +17,7 @@ from polls.core.access import linked_poll
 from polls.core.drafting import create_poll
 from polls.core.lifecycle import close_poll
 from polls.core.log import log
+from polls.core.staging import Staged
 from polls.files.importing import storage
 from polls.files.importing.pairing import NAMES, paired, pairing_for, with_likely_pairs
 from polls.files.importing.plan import Plan, plan_import
@@ -133,13 +134,13 @@ class Importing(Attempt[Import]):
     def _store(self, poll: Poll, plan: Plan) -> None:
         import_, planned_at = self.row, poll.box.rebuilt_at
         batch = None if plan.kind.take_import else self._write(poll, plan)
-        with transaction.atomic():
+        with plan.staging(poll) as staged, transaction.atomic():
             box.lock_box(poll.box)
             require_importable(poll)
             if poll.box.rebuilt_at != planned_at:
                 raise StartAgain
             self._require_new(poll, plan)
-            ballots = self._take(poll, plan, batch)
+            ballots = self._take(poll, plan, batch, staged)
             if not self.lease.finish(state=Phase.DONE, progress=1, ballots=ballots, changed_at=timezone.now()):
                 raise StartAgain
             log(poll, import_.user, "imported", case=plan.kind.vocabulary, count=ballots, file=import_.name)
@@ -158,8 +159,8 @@ class Importing(Attempt[Import]):
                 box.add_to_batch(batch, pile)
         return batch
 
-    def _take(self, poll: Poll, plan: Plan, batch: Batch | None) -> int:
-        plan.adopt(poll, self.row.user)
+    def _take(self, poll: Poll, plan: Plan, batch: Batch | None, staged: Staged | None = None) -> int:
+        plan.adopt(poll, self.row.user, staged)
         if batch is None:
             return plan.kind.take_import(poll, self.row, plan.election)  # type: ignore[misc]
         try:

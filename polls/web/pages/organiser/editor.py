@@ -101,11 +101,11 @@ class Editor(Generic[Settings, Asked]):
         if (questions := self.reshaped(self.request.POST.get("reshape", ""))) is not None:
             self._show(values_of(self.form), questions)
 
-    @transaction.atomic
     def _save(self) -> HttpResponse:
         if self.poll is None:
-            poll = create_poll(self.form.organisation_chosen, self.user, self.fields() | {"kind": self.kind.name})
-            return redirect(self.start(poll), poll.pk)
+            with transaction.atomic():
+                poll = create_poll(self.form.organisation_chosen, self.user, self.fields() | {"kind": self.kind.name})
+                return redirect(self.start(poll), poll.pk)
         self.update(self.poll)
         messages.success(self.request, _("Your changes are saved."))
         return redirect(self.kind.pages.get("manage", "manage"), self.poll.pk)

@@ -88,7 +88,7 @@ def _action(name: str, act: Callable[..., Poll | None], done: Any, *, asks_first
         elif asks_first:
             context = {"poll": poll, "least_secret_ballots": MIN_SECRET_BALLOTS}
             return render(request, f"web/organiser/{name}.html", context)
-        return redirect("manage", poll.pk) if poll.pk else redirect("dashboard")
+        return redirect("dashboard") if poll.deleted else redirect("manage", poll.pk)
 
     return path(f"polls/<slug:poll_id>/{name}/", view, name=f"{name}_poll")
 
