@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-PLUGINS = ("order", "backends", "servers", "browser", "people", "elections")
+PLUGINS = ("order", "backends", "servers", "browser", "people", "elections", "interruptions")
 pytest_plugins = [f"tests.fixtures.{name}" for name in PLUGINS]
 
 settings.register_profile(
