@@ -33,6 +33,7 @@ from accounts.invitations import invite
 from accounts.models import Membership, User
 from accounts.organisations import ensure_user
 from accounts.tokens import issue_token
+from benchmarks.crowd_scenes import CROWD_SCENES
 from polls.core.voting import cast_ballot
 from polls.elections.records import publish_due_records
 from polls.files.importing.running import import_files
@@ -317,6 +318,7 @@ SCENES = {
     "matches": (190, lambda visit, size: tournament(visit, matches=size)),
     "columns": (20, table),
     "polls": (50, organisation),
+    **CROWD_SCENES,
 }
 
 
