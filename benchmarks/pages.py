@@ -34,12 +34,12 @@ from accounts.models import Membership, User
 from accounts.organisations import ensure_user
 from accounts.tokens import issue_token
 from benchmarks.crowd_scenes import CROWD_SCENES
+from polls.budgets.what_ifs import count_what_ifs
 from polls.core.voting import cast_ballot
 from polls.elections.records import publish_due_records
 from polls.files.importing.running import import_files
 from polls.models import Poll
 from polls.webhooks.subscriptions import add_webhook
-from tests.fixtures.budgets import count_what_ifs
 from tests.fixtures.pages import as_filled
 from tests.fixtures.people import count_everything
 
