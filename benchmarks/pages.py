@@ -18,6 +18,7 @@ import random
 import re
 import time
 from html import unescape
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import benchmarks.scratch_site  # noqa: F401
@@ -47,11 +48,17 @@ NOTICEABLE = 0.05  # seconds. Below it, a ratio is noise
 API_READS = "/ /results/ /agreement/ /terms/ /turnout/ /mail/ /voters/ /matches/ /suggestions/ /what-ifs/ /record/"
 
 
+class Cost(NamedTuple):
+    seconds: float
+    queries: int
+    size: int  # of the answer
+
+
 class Visit:
-    """One organisation at one size. `seconds` holds each request's time and queries, by what was asked."""
+    """One organisation at one size. `costs` holds each request's, by what was asked."""
 
     def __init__(self, name):
-        self.owner, self.seconds, self.stage, self.chance = ensure_user(f"{name}@example.org"), {}, "", random.Random(1)
+        self.owner, self.costs, self.stage, self.chance = ensure_user(f"{name}@example.org"), {}, "", random.Random(1)
         User.objects.filter(pk=self.owner.pk).update(is_staff=True, is_superuser=True)
         self.organisation = self.owner.memberships.get().organisation
         token = issue_token(self.owner, "Benchmark")
@@ -71,7 +78,7 @@ class Visit:
         which = [value for key, value in route.kwargs.items() if key in ("name", "format", "file_format")]
         name = " ".join([self.stage, method.upper(), route.view_name, *which]).strip()
         if response.status_code < 400:
-            self.seconds.setdefault(name, (spent, len(queries)))
+            self.costs.setdefault(name, Cost(spent, len(queries), len(response.body)))
         return response
 
     def api(self, path, body=None, method="post"):
@@ -293,12 +300,16 @@ def organisation(visit, polls):
         Membership.objects.create(organisation=visit.organisation, user=member, role="observer")
         if number < polls // 5:
             invite(visit.organisation, visit.owner, f"new{number}@example.org", "observer")
-    work()
     visit.stage, key = "", visit.organisation.pk
     lists = ["polls", "webhooks", *(f"organisations/{key}/{name}" for name in ("members", "invitations", "activity"))]
     visit.crawl(["/", f"/team/{key}/", *(f"/api/v1/{name}/" for name in lists)], r"/(team|account|polls/new|count)/")
     for model in admin.site._registry:
         visit.request("get", reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist"))
+
+
+def planning(visit, trials):
+    visit.request("get", f"/api/v1/plan/?accuracy=0.7&options=4&trials={trials}")
+    visit.request("get", "/plan/?accuracy=70&confidence=95&options=4&loss=winner&methods=markov&methods=schulze")
 
 
 # What grows, its usual size, and the scene at a size.
@@ -319,6 +330,7 @@ SCENES = {
     "columns": (20, table),
     "polls": (50, organisation),
     **CROWD_SCENES,
+    "trials": (200, planning),
 }
 
 
@@ -331,16 +343,20 @@ def main():
         for visit, times in zip(visits, (1, 1, 10), strict=True):
             gc.freeze()  # or one request in a hundred would pay for a look at every module
             scene(visit, size * times)
-        rows = [(*large.seconds[asked], *usual.seconds[asked], asked) for asked in usual.seconds.keys() & large.seconds]
-        rows.sort(reverse=True)
-        print(
-            f"{size:,} and {size * 10:,} {name}: {len(rows)} requests, {sum(row[0] > 1 for row in rows)} over a second"
-        )
-        for place, (slow, more, quick, queries, asked) in enumerate(rows):
-            if place == 0 or slow > 1 or (slow > NOTICEABLE and (NAMED or slow > 12 * quick)):
-                figures = f"{quick * 1e3:.0f} to {slow * 1e3:.0f} ms, {queries} to {more} queries"
-                report.check(f"  {asked}: {figures}", slow / quick, at_most=12)
+        judge(report, f"{size:,} and {size * 10:,} {name}", usual.costs, large.costs)
     report.finish()
+
+
+def judge(report, title, usual, large):
+    slowest = sorted(usual.keys() & large, key=large.get, reverse=True)
+    print(f"{title}: {len(slowest)} requests, {sum(large[asked].seconds > 1 for asked in slowest)} over a second")
+    for asked in slowest:
+        before, after = usual[asked], large[asked]
+        # A grid of options against options has a hundred times the cells.
+        ratio, bar = after.seconds / before.seconds, 1.2 * max(10, after.size // max(before.size, 1))
+        if asked == slowest[0] or after.seconds > 1 or (after.seconds > NOTICEABLE and (NAMED or ratio > bar)):
+            times = f"{before.seconds * 1e3:.0f} to {after.seconds * 1e3:.0f} ms"
+            report.check(f"  {asked}: {times}, {before.queries} to {after.queries} queries", ratio, at_most=bar)
 
 
 if __name__ == "__main__":

@@ -34,6 +34,8 @@ TURN, TURN_SECONDS = 50, 2.0
 # Mails are marked as sent a batch at a time, so a killed worker's batch may arrive twice. It holds as many as the
 # server takes in this time, or one for each connection if the server is slow.
 BATCH_SECONDS, LARGEST_BATCH = 0.1, 32
+# A worker stays awake for a shorter wait under the provider's limit. The end of a longer one is noticed in time.
+NEAR_WAIT = timedelta(minutes=1)
 # Together they outlast a daily quota.
 RETRY_DELAYS = [timedelta(seconds=seconds) for seconds in (2, 15, 120, 600, 1_800, 7_200, 21_600, 28_800, 28_800)]
 
@@ -67,11 +69,11 @@ def due(mails: QuerySet[Any]) -> QuerySet[Any]:
     return waiting.order_by("pk")
 
 
-def has_due(mails: QuerySet[Any]) -> bool:
+def has_due(mails: QuerySet[Any], *, for_roll: bool = False) -> bool:
     """For a sweep's `when`. With Redis beat asks, and it need not have the settings that the workers have."""
     if settings.REDIS_URL and not (has_mail_server() and settings.RANKWELL_URL_IS_SET):
         return mails.filter(unleased(), status=WAITING).exists()
-    return due(mails).exists()
+    return due(mails).exists() and allowance.room(for_roll=for_roll).wait < NEAR_WAIT
 
 
 def take_turn(mails: QuerySet[Any], write: Writer, keep_links: LinkKeeper = list, *, for_roll: bool = False) -> bool:

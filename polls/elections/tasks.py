@@ -13,7 +13,7 @@ from workqueue.outbox import has_due
 from workqueue.sweeps import sweep
 
 sweep(Lane.MAIL, when=lambda: has_due(Application.objects.all()))(mail_links)
-sweep(Lane.MAIL, when=lambda: has_due(Mail.objects.all()))(deliver_waiting)
+sweep(Lane.MAIL, when=lambda: has_due(Mail.objects.all(), for_roll=True))(deliver_waiting)
 sweep(Lane.MAIL, when=lambda: has_due(SampleMail.objects.all()), every=1)(deliver_samples)
 sweep(Lane.SLOW, when=lambda: bool(due_records()), every=1)(publish_due_records)
 sweep(Lane.SLOW, when=lambda: abandoned_holds().exists(), every=1)(release_abandoned_rolls)

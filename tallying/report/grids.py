@@ -1,6 +1,7 @@
 """Shaded grids: head to head, how each option was ranked, and any matrix that a method gives."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from tallying.engine.document import Json
 from tallying.report.figure import Figure, Sheet, cut_line
@@ -19,14 +20,16 @@ def head_to_head(result: QuestionResult) -> Figure:
     keys = result.order[: result.limits.grid]
     labels = [result.words.label(key) for key in keys]
     votes = [[result.preferring(first, second) for second in keys] for first in keys]
-    as_counts = all(len(number(each)) <= 3 for row in votes for each in row)
-    rows = []
-    for at, label in enumerate(labels):
-        duels = [(column, votes[at][column], votes[column][at]) for column in range(len(keys)) if column != at]
-        marks = join(_duel(column, len(keys), won, lost, as_counts) for column, won, lost in duels)
-        rows.append(Row(str(at + 1), label, marks))
+    written = {each: number(each) for each in set().union(*votes)}
+    as_counts = all(len(each) <= 3 for each in written.values())
+
+    def duels(at: int) -> Markup:
+        others = (column for column in range(len(keys)) if column != at)
+        return join(_duel(column, len(keys), votes[at][column], votes[column][at], as_counts) for column in others)
+
+    rows = [Row(str(at + 1), label, partial(duels, at)) for at, label in enumerate(labels)]
     lines = [
-        [label, *("" if column == at else number(each) for column, each in enumerate(votes[at]))]
+        [label, *("" if column == at else written[each] for column, each in enumerate(votes[at]))]
         for at, label in enumerate(labels)
     ]
     caption = result.say("duels-caption", case="pairs" if result.shape == "pairs" else "orders")
@@ -94,10 +97,10 @@ def heat_grid(labels: Sequence[str], scale: Markup, values: Sequence[Sequence[fl
         tone = "track" if not value else "lead" if value > 0 else "against"
         return cell(column, columns, written, tone, abs(value) / (high or 1))
 
-    rows = [
-        Row(str(at), label, join(shaded(*each) for each in enumerate(row)))
-        for at, (label, row) in enumerate(zip(labels, values, strict=True), 1)
-    ]
+    def strip(at: int) -> Markup:
+        return join(shaded(*each) for each in enumerate(values[at]))
+
+    rows = [Row(str(at + 1), label, partial(strip, at)) for at, label in enumerate(labels)]
     return Strips(rows, scale=scale, columns=columns)
 
 

@@ -1,6 +1,7 @@
 """A count's sheet: a table of its rounds, and where votes move between them, a small bar for each option in each."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from tallying.engine.document import Json
@@ -74,11 +75,12 @@ def _caption(block: Json, stages: list[Json]) -> str:
 
 def _bars(result: QuestionResult, stages: list[Json], keys: list[str], winners: set[str]) -> list[Row]:
     high = max(votes or 0 for stage in stages for votes in [stage["quota"], *stage["totals"].values()]) or 1
-    rows = []
-    for at, key in enumerate(keys, 1):
-        marks = [_cell(stages, column, key, high) for column in range(len(stages))]
-        rows.append(Row(str(at), result.words.label(key), join(marks), leads=key in winners))
-    return rows
+
+    def strip(key: str) -> Markup:
+        return join(_cell(stages, column, key, high) for column in range(len(stages)))
+
+    label = result.words.label
+    return [Row(str(at), label(key), partial(strip, key), leads=key in winners) for at, key in enumerate(keys, 1)]
 
 
 def _cell(stages: list[Json], column: int, key: str, high: float) -> Markup:

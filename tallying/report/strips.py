@@ -4,7 +4,7 @@ Marks are placed in percent of the width. A page sets each strip beside an HTML 
 any screen; a download sets the same strips beside SVG text.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -18,9 +18,13 @@ PLACE_WIDTH, LABEL_WIDTH, VALUE_WIDTH, LINE = 36, 230, 124, 17
 class Row(NamedTuple):
     place: str
     label: str
-    marks: Markup
+    marks: Markup | Callable[[], Markup]  # many are drawn only when shown, as a download of the table needs none
     values: Sequence[str] = ()
     leads: bool = False
+
+    @property
+    def strip(self) -> Markup:
+        return self.marks() if callable(self.marks) else self.marks
 
 
 @dataclass
@@ -62,7 +66,7 @@ def _drawn(row: Row, lines: Sequence[str], middle: float, width: float, size: in
         "g",
         text(row.place, 0, base, 12, color=MUTED),
         *(text(line, PLACE_WIDTH, base + LINE * (at - (len(lines) - 1) / 2)) for at, line in enumerate(lines)),
-        tag("svg", row.marks, x=left, y=middle - HEIGHT / 2, width=width, height=HEIGHT, overflow="visible"),
+        tag("svg", row.strip, x=left, y=middle - HEIGHT / 2, width=width, height=HEIGHT, overflow="visible"),
         *(
             text(value, left + width + VALUE_WIDTH * at, base, size, text_anchor="end")
             for at, value in enumerate(row.values, 1)

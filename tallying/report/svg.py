@@ -3,7 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from html import escape
+from itertools import starmap
 from typing import NamedTuple
 
 from wording.language import locale
@@ -34,11 +36,15 @@ class Canvas(NamedTuple):
 
 def tag(name: str, *children: str, **attributes: str | float) -> Markup:
     """Children are escaped unless they are elements. Write `class_` for class, and `_` for a hyphen."""
-    written = "".join(
-        f' {key.rstrip("_").replace("_", "-")}="{_escaped(value) if isinstance(value, str) else round(value, 2)}"'
-        for key, value in attributes.items()
-    )
+    written = "".join(starmap(_attribute, attributes.items()))
     return Markup(f"<{name}{written}>{join(children)}</{name}>")
+
+
+@lru_cache(maxsize=2_048, typed=True)  # the cells of a grid share nearly all of theirs
+def _attribute(key: str, value: str | float) -> str:
+    return (
+        f' {key.rstrip("_").replace("_", "-")}="{_escaped(value) if isinstance(value, str) else round(value, 2) + 0}"'
+    )
 
 
 def join(children: Iterable[str]) -> Markup:

@@ -264,6 +264,7 @@ def test_a_roll_keeps_every_limit_and_leaves_room_for_a_password_mail(smtp, elec
 
     assert [sent_after(minutes=minutes) for minutes in (0, 55, 5, 60, 60)] == [4, 4, 8, 9, 9]
     assert mail_progress(poll)["waiting"]["code"] == "limit"
+    assert not outbox.has_due(poll.mails.all(), for_roll=True)
     PasswordMail.objects.bulk_create([PasswordMail(user=owner), PasswordMail(user=owner)])
     assert (sent_after(minutes=0), len(smtp.to(owner.email))) == (10, 1)
     assert sent_after(days=1) == 14
