@@ -64,7 +64,7 @@ def start(visit, upload, tasks, allow_suggestions=False, **setup):
     add_past(poll, tasks, "It is clearer." if "reasons" in setup else "")
     visit.read("open")
     api = [f"/api/v1/polls/{poll.pk}/{path}/" for path in ("job", "workers", "exports/csv")]
-    visit.crawl([visit.page("job"), *api], rf"/jobs/{poll.pk}/(?!work/)")
+    visit.crawl([visit.page("job"), visit.page("job_file", "consensus.jsonl"), *api], rf"/jobs/{poll.pk}/(?!work/)")
     work_page = "/" + entry_url(job_of(poll)).split("/", 3)[3] + "w1"
     visit.request("post", work_page, {"step": "start"})
     visit.request("get", work_page)

@@ -14,24 +14,32 @@ from accounts.models import User
 from accounts.refusals import Conflict, Missing
 from polls.core.drafting import update_poll
 from polls.core.log import log
-from polls.crowd.job import estimate_of, lock_job
+from polls.crowd.job import estimate_of, job_of, lock_job
 from polls.models import Poll, Visibility
 from polls.models.crowd import Publication
 
 
-@transaction.atomic
 def publish_leaderboard(poll: Poll, actor: User | None) -> Publication:
     """Publishes the latest leaderboard, in place of an earlier one. The job's other results become the team's alone."""
-    job, estimate = lock_job(poll), estimate_of(poll)
+    job, estimate = job_of(poll), estimate_of(poll)
     if not (estimate.leaderboard and estimate.leaderboard["systems"]):
         raise Conflict(
             "no_leaderboard", _("There is no leaderboard yet. It needs judgments of items that name their system.")
         )
-    update_poll(poll, actor, {"results": Visibility.ORGANISERS})
-    copy = {"leaderboard": estimate.leaderboards, "published_at": timezone.now()}
-    publication, _is_new = Publication.objects.update_or_create(job=job, defaults=copy)
-    log(poll, actor, "leaderboard", case="published")
+    _hide_results(poll, actor)  # which reads every item, so voters should not wait for it
+    with transaction.atomic():
+        lock_job(poll)
+        _hide_results(poll, actor)
+        copy = {"leaderboard": estimate.leaderboards, "published_at": timezone.now()}
+        publication, _is_new = Publication.objects.update_or_create(job=job, defaults=copy)
+        log(poll, actor, "leaderboard", case="published")
     return publication
+
+
+def _hide_results(poll: Poll, actor: User | None) -> None:
+    poll.refresh_from_db(fields=["results"])
+    if poll.results != Visibility.ORGANISERS:
+        update_poll(poll, actor, {"results": Visibility.ORGANISERS})
 
 
 @transaction.atomic
