@@ -1,9 +1,10 @@
 """What a server costs while it starts and while it waits, beside release 0.1.0. Linux only.
 
-python -m benchmarks.footprint [start] [idle] [postgres]
+python -m benchmarks.footprint [start] [results] [idle] [postgres]
 """
 
 import os
+import signal
 import statistics
 import subprocess
 import sys
@@ -23,7 +24,10 @@ OLD_POLLS = 2_000
 SETTLING_SECONDS = 5
 # Even an idle server asks every sweep once in this time.
 IDLE_SECONDS = 30
-BALLOTS_TIMED = 15
+# The seconds between two ballots, and how many are timed. After the longer rest a worker has to be forked.
+RESTS = {"in a stream": (0.4, 15), "after a rest": (SETTLING_SECONDS, 7)}
+RESULTS = "SELECT 1 FROM tallying_result result JOIN tallying_box box ON box.id = box_id"
+WHILE_COUNTING = "while counting"
 
 
 def family(*leaders):
@@ -68,51 +72,72 @@ def start(server):
 
 def seconds_to_result(server, poll):
     """From a cast's answer until the official result has the ballot."""
-    ballots = server.api.get(f"polls/{poll['id']}/results/").json()["ballots"] + 1
-    server.cast(poll, DINNER[ballots % len(DINNER)]).raise_for_status()
+    server.cast(poll, DINNER[0]).raise_for_status()
     cast_at = time.perf_counter()
-    while server.query("SELECT 1 FROM tallying_result r JOIN tallying_box b ON b.id = box_id "
-                       "WHERE lane = 'quick' AND r.revision < b.revision"):  # fmt: skip
+    while server.query(f"{RESULTS} WHERE lane = 'quick' AND result.revision < box.revision"):
         time.sleep(0.005)
     return time.perf_counter() - cast_at
 
 
-def start_and_vote(folder, **environment):
-    """The figures that are compared with 0.1.0."""
-    # Compiles the source, which installing does.
-    compiling = [sys.executable, "-m", "compileall", "-q", "-x", r"/\.", environment.get("PYTHONPATH", ROOT)]
-    subprocess.run(compiling, check=True)
-    folder.mkdir(exist_ok=True)
-    server, figures = Server(folder, **environment), {}
+def both_releases(folder):
+    """Servers that have not started yet: ours, and 0.1.0. Their source is compiled, as installing would do."""
+    servers = []
+    for name, environment in (("now", {"PYTHONPATH": str(ROOT)}), ("before", first_release(folder))):
+        subprocess.run([sys.executable, "-m", "compileall", "-q", "-x", r"/\.", environment["PYTHONPATH"]], check=True)
+        (folder / name).mkdir()
+        servers.append(Server(folder / name, **environment))
+    return servers
+
+
+def start_and_vote(server):
+    figures = {}
     try:
         figures["first start, seconds of processor time"] = start(server)
         server.stop()
         figures["later start, seconds of processor time"] = start(server)
         figures |= {f"started, MB of {kind}": size for kind, size in megabytes(server).items()}
         server.api = server.client(server.new_token(OPERATOR["email"]))
-        poll, waits = server.open_poll(), []
-        for ballot in range(BALLOTS_TIMED):
-            time.sleep(0.3 + ballot / 100)  # so that casts fall anywhere between two looks for work
-            waits.append(seconds_to_result(server, poll))
+        poll = server.open_poll()
+        for ranking in DINNER:
+            server.cast(poll, ranking).raise_for_status()
         server.current_results(poll)
         for page in (poll["vote_url"], poll["results_url"]):
             server.anonymous.get(page).raise_for_status()
-        during = {f"while counting, MB of {kind}": size for kind, size in megabytes(server).items()}
+        figures |= {f"{WHILE_COUNTING}, MB of {kind}": size for kind, size in megabytes(server).items()}
         time.sleep(SETTLING_SECONDS)
-        figures |= {f"after a count, MB of {kind}": size for kind, size in megabytes(server).items()}
-        during["ballot to result, ms"] = 1e3 * statistics.median(waits)
-        during["the same after a rest, ms"] = 1e3 * seconds_to_result(server, poll)
-        return figures, during
+        return figures | {f"after a count, MB of {kind}": size for kind, size in megabytes(server).items()}
     finally:
         server.stop()
 
 
 def measure_start(report, folder):
-    before = start_and_vote(folder / "before", **first_release(folder))
-    now = start_and_vote(folder / "now")
-    for ours, theirs, bar in zip(now, before, (0.5, None), strict=True):
-        for name, figure in ours.items():
-            report.check(f"{name}: {figure:.3g} over {theirs[name]:.4g}", figure / theirs[name], at_most=bar)
+    ours, theirs = map(start_and_vote, both_releases(folder))
+    for name, figure in ours.items():
+        bar = None if name.startswith(WHILE_COUNTING) else 0.5
+        report.check(f"{name}: {figure:.3g} over {theirs[name]:.3g}", figure / theirs[name], at_most=bar)
+
+
+def measure_results(report, folder):
+    """By the wall clock, so the two servers take turns."""
+    now, before = both_releases(folder)
+    with now, before:
+        polls = {server: server.open_poll() for server in (now, before)}
+        for name, (rest, ballots) in RESTS.items():
+            waits = {now: [], before: []}
+            for ballot in range(ballots):
+                for server, poll in polls.items():
+                    time.sleep(rest / 2 + ballot / 100)  # so that casts fall anywhere between two looks for work
+                    waits[server].append(1e3 * seconds_to_result(server, poll))
+            ours, theirs = map(statistics.median, waits.values())
+            report.check(f"ballot to result {name}, ms: {ours:.0f} over {theirs:.0f}", ours / theirs)
+        before.stop()
+        while not now.query(f"{RESULTS} WHERE lease != ''"):
+            now.cast(polls[now], DINNER[0]).raise_for_status()
+        now.stop(how=signal.SIGKILL)
+        killed_at = time.perf_counter()
+        now.start()
+        now.current_results(polls[now])
+        report.check("seconds from kill -9 in a count to current results", time.perf_counter() - killed_at, at_most=10)
 
 
 def idle(report, name, server, *services):
@@ -121,12 +146,12 @@ def idle(report, name, server, *services):
     subprocess.run(filling, cwd=ROOT, env=server.environment, check=True)
     with server:
         time.sleep(SETTLING_SECONDS)
-        groups = {"": leaders_of(server)} | ({", in PostgreSQL and Redis": services} if services else {})
+        groups = {name: leaders_of(server)} | ({"PostgreSQL and Redis": services} if services else {})
         before = {group: seconds_used(*leaders) for group, leaders in groups.items()}
         time.sleep(IDLE_SECONDS)
         for group, leaders in groups.items():
             share = 100 * (seconds_used(*leaders) - before[group]) / IDLE_SECONDS
-            report.check(f"{name}, idle with {OLD_POLLS:,} polls{group}: % of a core", share, at_most=1)
+            report.check(f"{group}, idle with {OLD_POLLS:,} polls: % of a core", share, at_most=1)
         for kind, size in megabytes(server).items():
             report.check(f"{name}: MB of {kind}", size)
 
@@ -148,7 +173,8 @@ def measure_postgres(report, folder):
 
 
 if __name__ == "__main__":
-    parts, report = {"start": measure_start, "idle": measure_idle, "postgres": measure_postgres}, Report()
+    report = Report()
+    parts = {"start": measure_start, "results": measure_results, "idle": measure_idle, "postgres": measure_postgres}
     for part in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as scratch:
             parts[part](report, Path(scratch))

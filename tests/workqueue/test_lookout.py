@@ -12,6 +12,7 @@ from rankwell.demo import add_demo_polls
 from tallying.models import Result
 from tests.fixtures.people import vote
 from workqueue import lookout, sweeps
+from workqueue.attempts import MAX_ATTEMPTS
 from workqueue.lanes import Lane
 
 HOUR = timedelta(hours=1)
@@ -98,3 +99,11 @@ def test_in_an_outage_every_lane_is_woken_but_not_without_pause(look):
     with connection.execute_wrapper(refuse):
         assert look() == list(LANES)
         assert look() == []
+
+
+def test_an_election_whose_count_failed_leaves_the_workers_at_rest(look, make_poll):
+    poll = make_poll(["a", "b"], access="roll", secret=False)
+    close_poll(poll, None)
+    Result.objects.update(attempts=MAX_ATTEMPTS)
+    work_off(look)
+    assert not poll.records.exists()
