@@ -93,6 +93,10 @@ def measure_turns(report, server):
     current = seconds_until(lambda: results(small)["current"])
     report.check("  a small poll's ballot, counted by every method, s", current, at_most=A_FEW_SECONDS)
 
+    report.check(
+        "  long counts still unfinished", server.query(f"{STALE} AND name = 'thurstone'")[0][0], at_least=LONG_COUNTS
+    )
+
     for survey in surveys:
         server.api.delete(survey["url"]).raise_for_status()
     await_counts(server)
@@ -148,7 +152,7 @@ def measure_share(report, server):
                 uncounted = server.query(f"{STALE.replace('count(*)', 'b.revision - r.revision')} AND lane = 'quick'")
                 lags.append(cast_at[-1] - cast_at[-min(uncounted[0][0], len(cast_at))] if uncounted else 0)
         share = (workers_seconds(server) - before) / (time.perf_counter() - start) / len(os.sched_getaffinity(0))
-        report.check(f"Voting in {name}: workers' share of the machine", share, at_most=1 / 3)
+        report.check(f"Voting in {name}: share of the machine", share, at_most=1 / 3)
         if lags:
             report.check(
                 "  the oldest uncounted ballot's age, 90th percentile, s",

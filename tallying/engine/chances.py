@@ -25,6 +25,7 @@ from tallying.engine.outcome import Outcome
 from tallying.engine.profile import Profile
 from tallying.engine.registry import Context, Method, get_method
 from tallying.engine.rules.seats import Seating
+from tallying.engine.rules.stationary import stationary_of_many
 from tallying.engine.symmetry import interchangeable
 from tallying.engine.totals import DECIMALS, MAX_OPTIONS_IN_GRIDS, Totals
 
@@ -45,6 +46,9 @@ WORK_PER_CALL = 30_000
 # With more different ballots, the spread of the sums is taken from a sample. Their centre stays exact.
 MAX_ROWS_SUMMED = 4_000
 ROWS_AT_ONCE = 500
+TRACE = 1e-12
+# Up to here, LAPACK's call for each draw costs more than its arithmetic.
+MAX_OPTIONS_ACROSS_DRAWS = 10
 # A recount takes whole votes. So many leave no ties, and still fit the 64 bits of a transferable count.
 WHOLE_VOTES = 10**12
 
@@ -155,7 +159,10 @@ def _product(votes: Floats, added: Added, ballots: Profile) -> Floats:
 def _markov_shares(wins: Floats) -> Floats:
     """Solves every draw's balance of flows at once. A trace of flow between all options makes the solution unique."""
     size = wins.shape[1]
-    balance = wins / np.maximum(wins.max(axis=(1, 2), keepdims=True), 1e-12) + 1e-12
+    if size <= MAX_OPTIONS_ACROSS_DRAWS:
+        rates = np.ascontiguousarray(wins.T)
+        return stationary_of_many(rates / np.maximum(rates.max(axis=(0, 1)), TRACE) + TRACE).T
+    balance = wins / np.maximum(wins.max(axis=(1, 2), keepdims=True), TRACE) + TRACE
     balance[:, range(size), range(size)] -= balance.sum(axis=1)
     balance[:, 0] = 1
     return np.linalg.solve(balance, np.eye(size)[0])
@@ -164,6 +171,9 @@ def _markov_shares(wins: Floats) -> Floats:
 def _highest(scores: Floats, seats: int) -> Floats:
     """Options that tie for the last seat share it."""
     scores = scores.round(DECIMALS)
+    if seats == 1:
+        level = scores == scores.max(axis=1, keepdims=True)
+        return level / level.sum(axis=1, keepdims=True)
     last = np.sort(scores, axis=1)[:, -min(seats, scores.shape[1]), None]
     above, level = scores > last, scores == last
     return above + level * np.minimum((seats - above.sum(axis=1)) / level.sum(axis=1), 1)[:, None]

@@ -178,8 +178,10 @@ def plain(value: Any, say: Callable[[Message], str] | None = None) -> Any:
     if isinstance(value, (list, tuple)):
         # Grids have thousands of cells, which are quicker checked than visited.
         return list(value) if SCALARS.issuperset(map(type, value)) else [plain(item, say) for item in value]
-    if isinstance(value, (dict, Mapping)):
-        return {key: item if type(item) in SCALARS else plain(item, say) for key, item in value.items()}
     if isinstance(value, (np.ndarray, np.generic)):
         return value if isinstance(value, str) else value.tolist()
-    return plain(vars(value), say) if is_dataclass(value) else value
+    if not isinstance(value, dict) and is_dataclass(value):
+        value = vars(value)
+    if isinstance(value, (dict, Mapping)):
+        return {key: item if type(item) in SCALARS else plain(item, say) for key, item in value.items()}
+    return value

@@ -18,7 +18,7 @@ from workqueue.leases import RESTING, failed, unleased
 from workqueue.turns import LEAST_SECONDS
 
 # A live result rests after each count, in proportion to what that cost, so a busy poll makes few counts and commits.
-REST_PER_SECOND = 6
+REST_PER_SECOND = 4
 SHORTEST_QUICK_REST, SHORTEST_REST, LONGEST_REST = 0.4, 1.5, 5.0
 # People count as voting until no box has changed for so many seconds.
 LULL = 3.0

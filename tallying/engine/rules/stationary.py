@@ -28,6 +28,17 @@ def log_stationary(rates: sparse.csr_array | Floats) -> Floats:
     return logs - np.logaddexp.reduce(logs)
 
 
+def stationary_of_many(rates: Floats) -> Floats:
+    """States × chains, for small chains whose `rates[b, a, chain]` are all positive. It overwrites those."""
+    for state in range(len(rates) - 1, 0, -1):
+        rates[:state, state] /= rates[state, :state].sum(axis=0)
+        rates[:state, :state] += rates[:state, state, None] * rates[state, :state]
+    shares = np.ones(rates.shape[1:])
+    for state in range(1, len(rates)):
+        shares[state] = (shares[:state] * rates[:state, state]).sum(axis=0)
+    return shares / shares.sum(axis=0)
+
+
 def _remove_in_turn(rates: Floats) -> Floats:
     size = len(rates)
     for state in range(size - 1):
