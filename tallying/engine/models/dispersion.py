@@ -88,7 +88,9 @@ def _bracket(log_likelihood: Curve, depth: float) -> tuple[float, float]:
         heights = log_likelihood(-2 * np.log(roots))
         near = np.flatnonzero(heights >= heights.max() - depth)
         low, high = roots[max(near[0] - 1, 0)], roots[min(near[-1] + 1, GRID - 1)]
-        if len(near) > GRID // 4 or high - low < TOLERANCE:
+        # With many ballots, rounding can scatter a few equal heights from one end to the other.
+        is_stuck = (low, high) == (roots[0], roots[-1])
+        if len(near) > GRID // 4 or high - low < TOLERANCE or is_stuck:
             return low, high
 
 

@@ -99,4 +99,6 @@ def _profile(names: Sequence[str], grid: NDArray[np.floating], shape: Shape) -> 
         items = np.argsort(grid, axis=1, kind="stable").astype(np.int16)
         grid = np.sort(grid, axis=1)
         listed = ~np.isnan(grid)
+        if not (grid[:, 1:] == grid[:, :-1]).any():
+            return Profile.from_entries(names, listed.sum(axis=1), items[listed], None)
     return Profile.from_entries(names, listed.sum(axis=1), items[listed], grid[listed], subset=subset, shape=shape)
