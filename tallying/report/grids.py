@@ -1,7 +1,7 @@
 """Shaded grids: head to head, how each option was ranked, and any matrix that a method gives."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 
 from tallying.engine.document import Json
 from tallying.report.figure import Figure, Sheet, cut_line
@@ -23,6 +23,7 @@ def head_to_head(result: QuestionResult) -> Figure:
     written = {each: number(each) for each in set().union(*votes)}
     as_counts = all(len(each) <= 3 for each in written.values())
 
+    @cache
     def duels(at: int) -> Markup:
         others = (column for column in range(len(keys)) if column != at)
         return join(_duel(column, len(keys), votes[at][column], votes[column][at], as_counts) for column in others)
@@ -97,6 +98,7 @@ def heat_grid(labels: Sequence[str], scale: Markup, values: Sequence[Sequence[fl
         tone = "track" if not value else "lead" if value > 0 else "against"
         return cell(column, columns, written, tone, abs(value) / (high or 1))
 
+    @cache
     def strip(at: int) -> Markup:
         return join(shaded(*each) for each in enumerate(values[at]))
 

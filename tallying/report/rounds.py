@@ -1,7 +1,7 @@
 """A count's sheet: a table of its rounds, and where votes move between them, a small bar for each option in each."""
 
 from collections.abc import Mapping
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from tallying.engine.document import Json
@@ -76,6 +76,7 @@ def _caption(block: Json, stages: list[Json]) -> str:
 def _bars(result: QuestionResult, stages: list[Json], keys: list[str], winners: set[str]) -> list[Row]:
     high = max(votes or 0 for stage in stages for votes in [stage["quota"], *stage["totals"].values()]) or 1
 
+    @cache
     def strip(key: str) -> Markup:
         return join(_cell(stages, column, key, high) for column in range(len(stages)))
 

@@ -18,7 +18,7 @@ PLACE_WIDTH, LABEL_WIDTH, VALUE_WIDTH, LINE = 36, 230, 124, 17
 class Row(NamedTuple):
     place: str
     label: str
-    marks: Markup | Callable[[], Markup]  # many are drawn only when shown, as a download of the table needs none
+    marks: Markup | Callable[[], Markup]  # a grid's are drawn only when shown, as a download of its table needs none
     values: Sequence[str] = ()
     leads: bool = False
 

@@ -1,5 +1,6 @@
 """Puts voters' mail through the outbox. Organisations take turns, and so do the polls of each."""
 
+import random
 import time
 from collections import defaultdict
 from functools import cached_property
@@ -16,8 +17,9 @@ from workqueue.outbox import due, take_turn
 # Then the lane's other sweeps run, which send the mail that somebody is waiting for.
 SWEEP_SECONDS = 1.0
 
-# When each organisation and each poll last had a turn in this worker.
-_served_at: dict[int | str, float] = defaultdict(float)
+# When each organisation and each poll last had a turn in this worker. A new worker draws the order by lot, so that
+# under a tight limit, where each worker has room for one turn, the same poll does not always get it.
+_served_at: dict[int | str, float] = defaultdict(lambda: -random.random())
 
 
 def deliver_waiting() -> None:
