@@ -66,7 +66,7 @@ if EMAIL_URL:
 EMAIL_TIMEOUT = 15
 EMAIL_LIMIT = env.str("EMAIL_LIMIT", "")
 # Without TLS it is a relay of one's own. Microsoft 365 allows three.
-EMAIL_CONNECTIONS = int(env.str("EMAIL_CONNECTIONS", "") or (16 if EMAIL_URL.startswith("smtp://") else 3))
+EMAIL_CONNECTIONS = int(env.str("EMAIL_CONNECTIONS", "") or (20 if EMAIL_URL.startswith("smtp://") else 3))
 DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", "") or f"Rankwell <rankwell@{ALLOWED_HOSTS[0]}>"
 # Where webhooks may go besides public addresses.
 WEBHOOK_NETWORKS = [
