@@ -22,7 +22,7 @@ from benchmarks.measure import Report
 from tests.fixtures.backends import Postgres, Redis
 from tests.fixtures.servers import Server
 
-WORKERS, SECONDS = 50, 4
+WORKERS, TASKS_EACH = 50, 5
 ITEMS, GOLD, SYSTEMS, PROMPTS = 200, 20, 10, 100
 
 
@@ -77,12 +77,9 @@ class Worker:
         assert response.status == expected, (response.status, text[:500])
         return (gzip.decompress(text) if response.getheader("Content-Encoding") else text).decode()
 
-    def work_until(self, end):
-        done = 0
-        while time.perf_counter() < end:
+    def work(self):
+        for _ in range(TASKS_EACH):
             self.do_task()
-            done += 1
-        return done
 
 
 class ApiWorker(Worker):
@@ -131,8 +128,9 @@ def run(server, services, fields, worker_class):
     roots = [*services, *leaders_of(server)]
     with ExitStack() as stack, ThreadPoolExecutor(WORKERS) as threads:
         workers = [stack.enter_context(closing(worker_class(server, job, f"w{number}"))) for number in range(WORKERS)]
+        server.current_results(poll)  # opening the job is not timed
         before, started = seconds_used(*roots), time.perf_counter()
-        done = sum(threads.map(lambda worker: worker.work_until(started + SECONDS), workers))
+        done = len(list(threads.map(worker_class.work, workers))) * TASKS_EACH
         seconds, spent = time.perf_counter() - started, seconds_used(*roots) - before
     assert server.api.get(f"polls/{poll['id']}/").json()["ballots"] == done
     server.api.post(f"polls/{poll['id']}/close/").raise_for_status()
@@ -150,7 +148,6 @@ def measure(folder, database, *, is_first_release):
             environment |= {"DATABASE_URL": postgres.new_database(), "REDIS_URL": redis.url}
             services = [redis.process.pid, int((postgres.folder / "data/postmaster.pid").read_text().split()[0])]
         server = stack.enter_context(Server(folder, **environment))
-        server.current_results(server.open_poll(kind="crowd"))  # until the background workers have started
         return {
             f"{name}, {interface}": run(server, services, fields, worker_class)
             for name, fields in jobs(is_first_release).items()

@@ -20,6 +20,7 @@ from polls.crowd.media.storage import stop_waiting
 from polls.crowd.privacy import aliases_of_workers, erase_workers, public_document
 from polls.crowd.proposals import stock_job
 from polls.crowd.setup import checked_setup
+from polls.crowd.statements import real_questions
 from polls.crowd.workers import add_imported, author_with
 from polls.models import Access, Answer, Option, Poll, Question, Visibility
 from polls.models.crowd import Job, Worker
@@ -130,7 +131,7 @@ class Crowd(Kind):
 
     def questions_to_grow(self, poll: Poll) -> list[Question]:
         """With a choice of groups, a worker could tell that a task is gold by what it does not offer."""
-        real = list(poll.questions.filter(gold=[])[:2])
+        real = real_questions(poll, 2)
         if len(real) > 1:
             message = gettext("Suggestions need a job with one pool of items. Add to this job’s groups with a file.")
             raise Conflict("several_groups", message)

@@ -4,8 +4,9 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import Any
 
-from polls.models import Option, Question
+from polls.models import Option, Poll, Question
 from polls.models.crowd import Assignment, Job, Worker
+from polls.models.suggestion import Suggestion
 from tallying.box.rows import marks_for, run, select, select_both
 
 _COUNT_HELD = """
@@ -76,6 +77,18 @@ def delete_proposals(ids: Collection[int]) -> None:
 def questions_at(poll_id: str, positions: Collection[int]) -> dict[int, Question]:
     found = select(Question, f"WHERE poll_id = %s AND position IN ({marks_for(positions)})", poll_id, *positions)
     return {question.position: question for question in found}
+
+
+def real_questions(poll: Poll, most: int) -> list[Question]:
+    """The first of those that are not gold."""
+    found = select(Question, "WHERE poll_id = %s AND gold = '[]' ORDER BY position LIMIT %s", poll.pk, most)
+    for question in found:
+        question.poll = poll
+    return found
+
+
+def suggestions_of(worker: Worker) -> list[Suggestion]:
+    return select(Suggestion, "WHERE poll_id = %s AND author = %s ORDER BY number", worker.job_id, worker.external_id)
 
 
 def options_at(question: Question, positions: Collection[int]) -> dict[int, Option]:

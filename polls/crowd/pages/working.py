@@ -105,7 +105,7 @@ def _suggest(request: HttpRequest, job: Job, worker: Worker, code: str) -> HttpR
 def _suggesting(request: HttpRequest, poll: Poll, worker: Worker) -> Json | None:
     if not takes_suggestions(poll):
         return None
-    own, typed = list(poll.suggestions.filter(author=worker.external_id)), request.POST.get("text", "")
+    own, typed = statements.suggestions_of(worker), request.POST.get("text", "")
     sent = any(each.text == tidy(typed) for each in own)
     return {"own": own, "sent": sent, "typed": "" if sent else typed, "longest": MAX_SUGGESTION}
 
