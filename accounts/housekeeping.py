@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.models import Invitation, PasswordMail, SignInCounter
+from workqueue.pieces import deleting, write_in_pieces
 
 # Long enough for an owner or the operator to see what became of a mail.
 KEPT = timedelta(days=30)
@@ -15,7 +16,7 @@ KEPT = timedelta(days=30)
 
 def forget_expired() -> None:
     for rows in _expired():
-        rows.delete()
+        write_in_pieces(deleting(rows))
 
 
 def has_expired() -> bool:

@@ -41,9 +41,11 @@ def _copy_whole(target: Path) -> None:
     """An earlier file of that name stays until the new copy is whole."""
     with tempfile.TemporaryDirectory(dir=target.parent) as folder:
         draft = Path(folder) / "backup"
-        _copy(_live(), draft)
+        _copy(_live(), draft, synced=False)  # voters would wait for the disk too
         with closing(sqlite3.connect(draft)) as copy:
             copy.execute("PRAGMA journal_mode=DELETE")
+        with draft.open("rb") as written:
+            os.fsync(written)
         draft.replace(target)
 
 
@@ -104,9 +106,11 @@ def _check(source: Path) -> None:
         raise BackupError(f"{source} comes from a newer Rankwell. Upgrade first. Nothing was changed.")
 
 
-def _copy(source: Path, target: Path) -> None:
+def _copy(source: Path, target: Path, *, synced: bool = True) -> None:
     """In one step, under SQLite's own locks: a copy in several steps would start again after every cast."""
     with closing(sqlite3.connect(source, timeout=60)) as old, closing(sqlite3.connect(target, timeout=60)) as new:
+        if not synced:
+            new.execute("PRAGMA synchronous=OFF")
         old.backup(new)
 
 

@@ -1,7 +1,7 @@
 """Much writing as many short transactions. On SQLite all voters wait for a transaction, and for a long read too."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import islice
@@ -77,35 +77,6 @@ def read_in_pieces(rows: QuerySet[Any], key: str, *columns: str) -> Iterator[tup
     """In the order of `key`, as for `windows`."""
     for some in windows(rows, key, ROWS_IN_A_READ):
         yield from list(some.values_list(*columns))
-
-
-def insert_rows(model: type[models.Model], rows: Sequence[Mapping[str, Any]], *, skip_taken: bool = False) -> None:
-    """As `bulk_create`, which spends ten times as long building its SQL, under the lock.
-
-    Each row has the same keys, which name attributes. The other columns get their defaults, the same in all rows.
-    """
-    if not rows:
-        return
-    fields = [field for field in model._meta.concrete_fields if field is not model._meta.auto_field]
-    given = [field for field in fields if field.attname in rows[0]]
-    others = [field for field in fields if field.attname not in rows[0]]
-    defaults = [field.get_db_prep_save(field.get_default(), connection) for field in others]
-    to_convert = [
-        (at, field) for at, field in enumerate(given) if isinstance(field, models.JSONField | models.DateTimeField)
-    ]
-    names = ", ".join(f'"{field.column}"' for field in given + others)
-    places = f"({', '.join(['%s'] * len(fields))})"
-    conflict = " ON CONFLICT DO NOTHING" if skip_taken else ""
-    with connection.cursor() as cursor:
-        for batch in in_batches(rows, min(connection.ops.bulk_batch_size(fields, rows), ROWS_AT_ONCE)):
-            values = []
-            for row in batch:
-                cells = [row[field.attname] for field in given]
-                for at, field in to_convert:
-                    cells[at] = field.get_db_prep_save(cells[at], connection)
-                values += cells + defaults
-            listed = ", ".join([places] * len(batch))
-            cursor.execute(f"INSERT INTO {model._meta.db_table} ({names}) VALUES {listed}{conflict}", values)
 
 
 def deleting(rows: QuerySet[Any]) -> Iterator[None]:

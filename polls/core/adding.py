@@ -19,7 +19,7 @@ from tallying.box import lock_box
 from tallying.engine.registry import get_method
 from tallying.models import State
 from tallying.report.translation import translated_method
-from workqueue.pieces import insert_rows
+from workqueue.inserting import insert_rows
 
 Described = Sequence[Mapping[str, Any]]
 

@@ -16,8 +16,9 @@ from polls.models import Option, Poll, Question
 from tallying.box.packing import QuestionLayout
 from tallying.models import Box
 from workqueue.chores import afterwards
+from workqueue.inserting import insert_rows, note_growth
 from workqueue.leases import Lease
-from workqueue.pieces import in_batches, insert_rows, write_in_pieces
+from workqueue.pieces import in_batches, write_in_pieces
 
 # Fewer are written in the transaction itself.
 MANY_OPTIONS = 1_000
@@ -53,7 +54,8 @@ def is_large(options: int) -> bool:
 @contextmanager
 def staging(draft: Poll, built: Sequence[Built]) -> Iterator[Staged]:
     """`draft` is the poll as it is going to be, and need not be saved. What is not given away is deleted."""
-    if not is_large(sum(len(options) for _question, options in built)):
+    options = sum(len(own) for _question, own in built)
+    if not is_large(options):
         yield Staged(built)
         return
     layouts = kind_of(draft).layouts_of(draft, built)
@@ -63,6 +65,8 @@ def staging(draft: Poll, built: Sequence[Built]) -> Iterator[Staged]:
             holder = Poll.objects.create(organisation_id=draft.organisation_id, box=box, deleted=True)
             lease = stack.enter_context(afterwards(delete_rows_of_poll, poll_id=holder.pk, box_id=box.pk, pictures=[]))
         write_in_pieces(_inserting(holder, built))
+        note_growth(Question, len(built))
+        note_growth(Option, options)
         yield Staged(built, layouts, (holder, lease))
 
 

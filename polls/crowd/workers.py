@@ -18,7 +18,8 @@ from tallying.engine import Election
 from tallying.engine.exclusion import AUTOMATED
 from tallying.engine.names import fold
 from wording import Message
-from workqueue.pieces import in_batches, insert_rows
+from workqueue.inserting import insert_rows
+from workqueue.pieces import in_batches
 
 CHECK_TRIES = 2
 MAX_WORKERS = 100_000

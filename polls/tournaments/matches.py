@@ -20,7 +20,8 @@ from polls.tournaments.entries import Entry, describe_match, entries_of, pair_of
 from polls.tournaments.league import MAX_MATCHES, League, changing, fixtures_of, too_many_matches
 from polls.tournaments.repeats import without_repeats
 from wording import Message
-from workqueue.pieces import in_batches, insert_rows
+from workqueue.inserting import insert_rows
+from workqueue.pieces import in_batches
 
 LARGEST_ID = 2**63 - 1
 

@@ -19,8 +19,9 @@ from tallying.box.rows import select
 from tallying.engine.registry import get_method
 from tallying.models import CHANCES_RESULT, QUICK_RESULT, Ballot, Batch, BatchPiece, Box, Layout, Result, State
 from workqueue.chores import atomic_then_chores
+from workqueue.inserting import insert_rows
 from workqueue.lanes import Lane
-from workqueue.pieces import in_batches, insert_rows
+from workqueue.pieces import in_batches
 from workqueue.sweeps import wake_workers
 
 # Past this many options in all, even the running totals take too long for the quick lane.

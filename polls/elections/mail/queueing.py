@@ -1,9 +1,10 @@
 """Decides who is to get which mail. Asking twice never queues a mail twice."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import partial
+from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -17,11 +18,46 @@ from polls.models.roll import Credential, Mail, Purpose, Status, Voter
 from tallying.box import lock_box
 from tallying.models import State
 from workqueue.chores import atomic_then_chores, chore, later
-from workqueue.pieces import in_batches, insert_rows, read_in_pieces, write_in_pieces
+from workqueue.inserting import insert_rows, note_growth
+from workqueue.pieces import in_batches, windows, write_in_pieces
 from workqueue.smtp import has_mail_server
 
 BETWEEN_REMINDERS = timedelta(hours=1)
 RESET = ("status", "error", "reason", "sent_at", "attempts", "lease", "leased_until")  # when a mail is queued again
+
+
+class Mailing(NamedTuple):
+    """Finds the voters who should have a mail and have not.
+
+    It joins no tables: while one grows, PostgreSQL misjudges its size, and may then take minutes over a join.
+    """
+
+    purpose: str
+    failures: bool = False  # whether those whose mail failed are due again
+    news_from: str = ""  # a time; only a mail that was sent since then has the result
+
+    def due_on(self, poll: Poll) -> list[int]:
+        return [pk for some in windows(poll.voters.all(), "number") for pk in self.due_among(some)]
+
+    def due_among(self, voters: QuerySet[Voter]) -> list[int]:
+        addressed = voters.filter(revoked=False).exclude(email="")
+        wanting = addressed if self.purpose == Purpose.RESULT else addressed.filter(voted=False)
+        has_joined = dict(wanting.values_list("pk", "joined"))
+        mails = Mail.objects.filter(voter__in=list(has_joined)).values_list("voter", flat=True)
+        served = set(mails.filter(self._had()))
+        if self.purpose == Purpose.INVITATION and (joined := [pk for pk in has_joined if has_joined[pk]]):
+            # Those who joined by themselves need no invitation, unless a correction has ended their links.
+            with_link = set(Credential.objects.filter(voter__in=joined).values_list("voter", flat=True))
+            served |= with_link - set(mails.filter(purpose=self.purpose))
+        return [pk for pk in has_joined if pk not in served]
+
+    def _had(self) -> Q:
+        if self.purpose == Purpose.REMINDER:
+            return Q(purpose=self.purpose, sent_at__gt=timezone.now() - BETWEEN_REMINDERS) | Q(status=Status.WAITING)
+        if self.news_from:
+            return Q(purpose=self.purpose, sent_at__gt=self.news_from)
+        retried = [Status.CANCELLED, Status.FAILED] if self.failures else [Status.CANCELLED]
+        return Q(purpose=self.purpose) & ~Q(status__in=retried)
 
 
 def require_mail_server() -> None:
@@ -51,7 +87,7 @@ def announce_result(poll: Poll) -> None:
 
 def send_mail(poll: Poll, actor: User | None, purpose: str) -> int:
     """Queues a mail for everyone who should have it and has not, failures included. Returns how many."""
-    queued = len(_numbers_of(_due(poll, purpose, failures=True)))
+    queued = len(Mailing(purpose, failures=True).due_on(poll))
     with atomic_then_chores():
         lock_box(poll.box)
         require_roll(poll)
@@ -68,18 +104,20 @@ def send_mail(poll: Poll, actor: User | None, purpose: str) -> int:
 
 @chore
 def queue_mail(poll_id: str, purpose: str, failures: bool = False, news_from: str = "") -> None:
-    """It stops when the poll closes or reopens. `news_from` is the time before which a sent mail does not count."""
+    """It stops when the poll closes or reopens."""
     if not (poll := Poll.objects.select_related("box").filter(pk=poll_id).first()):
         return
-    due = _due(poll, purpose, failures=failures, news_from=datetime.fromisoformat(news_from) if news_from else None)
+    mailing = Mailing(purpose, failures, news_from)
 
     def is_timely() -> bool:
         return poll.state == State.CLOSED if purpose == Purpose.RESULT else poll.box.takes_ballots
 
-    def queue(numbers: list[int]) -> None:
-        _queue(poll, purpose, list(due.filter(number__in=numbers).values_list("pk", flat=True)))
+    def queue(voter_ids: list[int]) -> None:
+        _queue(poll, purpose, mailing.due_among(Voter.stored.filter(pk__in=voter_ids)))
 
-    write_in_pieces(map(queue, in_batches(_numbers_of(due))), partial(lock_box, poll.box), is_timely)
+    due = mailing.due_on(poll)
+    write_in_pieces(map(queue, in_batches(due)), partial(lock_box, poll.box), is_timely)
+    note_growth(Mail, len(due))
 
 
 def _require_public_record(poll: Poll) -> None:
@@ -87,26 +125,6 @@ def _require_public_record(poll: Poll) -> None:
         raise Conflict("no_record", _("The result can be mailed once the poll has closed and its record is made."))
     if poll.results == Visibility.ORGANISERS:
         raise Conflict("results_hidden", _("The results are for organisers only. Let everyone see them first."))
-
-
-def _due(poll: Poll, purpose: str, *, failures: bool, news_from: datetime | None = None) -> QuerySet[Voter]:
-    """The voters who should have this mail and have not."""
-    voters, theirs = poll.voters.filter(revoked=False).exclude(email=""), Mail.objects.filter(voter=OuterRef("pk"))
-    statuses = [Status.SENT, Status.WAITING] if failures else [Status.SENT, Status.WAITING, Status.FAILED]
-    had = Q(purpose=purpose, status__in=statuses)
-    if purpose == Purpose.RESULT:
-        return voters.exclude(Exists(theirs.filter(Q(purpose=purpose, sent_at__gt=news_from) if news_from else had)))
-    if purpose == Purpose.REMINDER:
-        had = Q(purpose=purpose, sent_at__gt=timezone.now() - BETWEEN_REMINDERS) | Q(status=Status.WAITING)
-    else:
-        # Those who joined by themselves need no invitation, unless a correction has ended their links.
-        has_link = Exists(Credential.objects.filter(voter=OuterRef("pk")))
-        voters = voters.filter(Q(joined=False) | ~has_link | Exists(theirs.filter(purpose=purpose)))
-    return voters.filter(voted=False).exclude(Exists(theirs.filter(had)))
-
-
-def _numbers_of(voters: QuerySet[Voter]) -> list[int]:
-    return [number for (number,) in read_in_pieces(voters, "number", "number")]
 
 
 def _queue(poll: Poll, purpose: str, voter_ids: list[int]) -> None:

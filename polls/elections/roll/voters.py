@@ -25,7 +25,8 @@ from polls.models.roll import Credential, Status, Voter
 from sealing import Key, server_key
 from tallying.models import State
 from wording import Message
-from workqueue.pieces import in_batches, insert_rows
+from workqueue.inserting import insert_rows, note_growth
+from workqueue.pieces import in_batches
 
 MAX_CODES = 20_000
 FILTERS = {
@@ -155,6 +156,8 @@ def write_voters(hold: Hold, rows: Sequence[Row]) -> list[Handout]:
             yield
 
     hold.write(writes())
+    note_growth(Voter, len(rows))
+    note_growth(Credential, len(made))
     return made
 
 
