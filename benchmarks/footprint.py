@@ -117,6 +117,18 @@ def measure_start(report, folder):
         report.check(f"{name}: {figure:.3g} over {theirs[name]:.3g}", figure / theirs[name], at_most=bar)
 
 
+def kill_in_a_count(server, poll):
+    """So that a lease is left behind, which has to run out."""
+    held = f"{RESULTS} WHERE lease != ''"
+    while True:
+        while not server.query(held):
+            server.cast(poll, DINNER[0]).raise_for_status()
+        server.stop(how=signal.SIGKILL)
+        if server.query(held):
+            return
+        server.start()
+
+
 def measure_results(report, folder):
     """By the wall clock, so the two servers take turns."""
     now, before = both_releases(folder)
@@ -131,9 +143,7 @@ def measure_results(report, folder):
             ours, theirs = map(statistics.median, waits.values())
             report.check(f"ballot to result {name}, ms: {ours:.0f} over {theirs:.0f}", ours / theirs)
         before.stop()
-        while not now.query(f"{RESULTS} WHERE lease != ''"):
-            now.cast(polls[now], DINNER[0]).raise_for_status()
-        now.stop(how=signal.SIGKILL)
+        kill_in_a_count(now, polls[now])
         killed_at = time.perf_counter()
         now.start()
         now.current_results(polls[now])

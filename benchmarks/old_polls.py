@@ -11,7 +11,7 @@ from rankwell.processes.preparation import prepare
 prepare()
 
 from django.contrib.admin.utils import NestedObjects
-from django.db import models, transaction
+from django.db import connection, models, transaction
 from django.utils import timezone
 
 from polls.core.drafting import create_poll
@@ -83,6 +83,8 @@ def fill(wanted):
     with transaction.atomic():
         for poll, share in zip(polls, shares, strict=True):
             copy_rows(rows_of(poll), wanted * share // sum(shares))
+    if connection.vendor == "postgresql":  # as it would long since have done by itself
+        connection.cursor().execute("VACUUM ANALYZE")
 
 
 fill(int(sys.argv[1]))

@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from importlib import import_module
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from celery import platforms, signals
@@ -16,7 +17,6 @@ from celery.exceptions import SecurityWarning
 from rankwell.celery import BROKER_URL, IN_MEMORY, LANES, app
 from rankwell.processes.children import FORKS
 from rankwell.processes.supervisor import Role, supervise
-from wording.catalogue import sentences
 from workqueue.sweeps import start_turn
 
 if TYPE_CHECKING:
@@ -28,8 +28,8 @@ CELERY_PARTS = [
     *(f"celery.app.{name}" for name in ("amqp", "control", "events", "log")),
     *(f"celery.worker.{name}" for name in ("autoscale", "components", "consumer", "strategy")),
     "celery.apps.worker",
-    "celery.backends.base",
     "celery.concurrency.solo",
+    "celery.events.dispatcher",
     "kombu.transport.memory",
 ]
 
@@ -43,7 +43,8 @@ def supervise_workers(others: Mapping[str, Role], on_tick: Callable[[], None] = 
     def wanted(vacant: list[str]) -> Iterator[str]:
         yield from (name for name in vacant if name in others or not on_demand)
         if on_demand and (absent := [name for name in vacant if name in lanes]):
-            yield from lookout.lanes_with_work(absent)
+            # One in each tick, so that on a single core the official result comes first.
+            yield from islice(lookout.lanes_with_work(absent), 1)
 
     supervise({**others, **lanes}, wanted, on_tick)
 
@@ -70,10 +71,19 @@ def new_lookout() -> "Lookout":
 def _do_once_for_all_workers() -> None:
     for name in CELERY_PARTS:
         import_module(name)
-    sentences()
+    app.finalize()
+    app.backend  # noqa: B018 - finding it reads the metadata of every installed package
+    _rehearse_a_count()
     # The warning about running as root.
     platforms.check_privileges(app.conf.accept_content)  # type: ignore[attr-defined]
     warnings.simplefilter("ignore", SecurityWarning)
+
+
+def _rehearse_a_count() -> None:
+    """A first count loads its methods and its words, which takes longer than the count."""
+    engine = import_module("tallying.engine")
+    engine.count(engine.Profile.from_rankings([["a", "b"]], ["a", "b"]), "markov").to_json()
+    import_module("tallying.engine.registry").get_method("plackett-luce")
 
 
 def _feed_from_within(lane: str, leaves: bool) -> None:
