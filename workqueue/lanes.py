@@ -4,7 +4,7 @@ from django.db import models
 
 
 class Lane(models.TextChoices):
-    """Each lane has its own queue and workers, so that long work never delays short work."""
+    """Each lane has its own queue and workers, so that one kind of work never delays another."""
 
     QUICK = "quick"
     SLOW = "slow"

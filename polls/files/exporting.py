@@ -16,7 +16,6 @@ from polls.core.access import Visitor, require_visible_results
 from polls.core.log import log
 from polls.core.results import results_of
 from polls.models import Poll
-from tallying.box import HEAVY_BALLOTS
 from tallying.box.heaps import StillSealedError
 from tallying.box.snapshot import read_election
 from tallying.engine import Election
@@ -36,6 +35,7 @@ BALLOT_FORMATS = {name: each for each in writable_formats() for name in (each.na
 BALLOT_FORMATS |= dict.fromkeys(ORDINAL_TYPES, BALLOT_FORMATS["preflib"])
 
 # Reading takes several times the memory that streaming does, so large polls are read one at a time.
+MANY_BALLOTS = 100_000
 _reading = threading.Lock()
 
 
@@ -71,7 +71,7 @@ def export(
 
 def _ballots(poll: Poll, format: str, reader: User, question: int | None) -> StreamingHttpResponse:
     chosen = BALLOT_FORMATS[format]
-    with _reading if poll.box.ballots >= HEAVY_BALLOTS else nullcontext():
+    with _reading if poll.box.ballots >= MANY_BALLOTS else nullcontext():
         election = _with_descriptions(poll, without_excluded(read_election(poll.box)))
         election = replace(election, questions=_chosen(list(election.questions), question))
         if poll.box.secret:

@@ -3,7 +3,6 @@
 # ruff: noqa: F401 - the package's interface
 from tallying.box.casting import Stored, UnchangeableError, cast, holds
 from tallying.box.changes import (
-    HEAVY_BALLOTS,
     BoxClosedError,
     add_analysis,
     add_to_batch,

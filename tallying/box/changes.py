@@ -26,7 +26,6 @@ from workqueue.sweeps import wake_workers
 
 # Past this many options in all, even the running totals take too long for the quick lane.
 MAX_QUICK_OPTIONS = 1_000
-HEAVY_BALLOTS = 100_000
 
 
 class BoxClosedError(Exception):
