@@ -31,6 +31,8 @@ CASTING_THREADS = 32
 CASTING_PATH = re.compile(r"/api/v1/polls/[^/]+/(ballots|assignments)/|/jobs/[^/]+/work/")
 # What an organiser or the operator asks for may take many seconds. In the API, their token gives them away.
 TEAM_PREFIXES = ("/polls/", "/jobs/", "/admin/")
+# A cast lets go of the interpreter's lock dozens of times, and each time waits out the turn of a thread that computes.
+USUAL_TURN, SHORT_TURN = sys.getswitchinterval(), 0.0005
 MEDIA_THREADS = 2
 MEDIA_PREFIX = "/media/"
 WATCHING_THREADS = 2
@@ -44,6 +46,7 @@ class Gateway:
         self.django = django
         self.threads, self.upload_threads = ThreadPoolExecutor(THREADS), ThreadPoolExecutor(THREADS)
         self.team_threads = ThreadPoolExecutor(THREADS)
+        self.long_work: set[asyncio.Future[None]] = set()
         self.media_threads = ThreadPoolExecutor(MEDIA_THREADS)
         self.watching_threads = ThreadPoolExecutor(WATCHING_THREADS)
         self.casting_threads = ThreadPoolExecutor(CASTING_THREADS)
@@ -86,7 +89,19 @@ class Gateway:
             may_convert = threads is self.upload_threads and CONVERTING_PATH.fullmatch(environ["PATH_INFO"])
             async with self.converting if may_convert else nullcontext():
                 writing = asyncio.get_running_loop().run_in_executor(threads, self._answer, environ, reply)
+                if threads in (self.team_threads, self.upload_threads):
+                    self._take_short_turns_during(writing)
                 await reply.forward(writing, receive, send)
+
+    def _take_short_turns_during(self, work: asyncio.Future[None]) -> None:
+        def end(_work: object) -> None:
+            self.long_work.discard(work)
+            if not self.long_work:
+                sys.setswitchinterval(USUAL_TURN)
+
+        self.long_work.add(work)
+        sys.setswitchinterval(SHORT_TURN)
+        work.add_done_callback(end)
 
     def _threads_for(self, environ: dict[str, Any]) -> ThreadPoolExecutor:
         """Voters wait behind no video, no watcher, no organiser and no upload, which may be slow to convert."""
