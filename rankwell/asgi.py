@@ -3,12 +3,10 @@ from django.urls import get_resolver
 
 from rankwell.celery import app
 from rankwell.gateway import Gateway
-from rankwell.memory import give_back_after_large_requests
 from rankwell.startup import start_django
 
 start_django()
 app.set_default()
-give_back_after_large_requests()
 application = Gateway(get_wsgi_application())
 # Loads every view now, so that the first voter does not wait for that.
 get_resolver().check()

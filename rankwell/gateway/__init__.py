@@ -21,6 +21,7 @@ from django.core.handlers.wsgi import WSGIHandler
 
 from rankwell.gateway.audiences import Answer, Audiences, StaticFiles, may_share
 from rankwell.gateway.bodies import PIECE_BYTES, IncomingBody, Receive, Reply, Send
+from rankwell.gateway.long_work import LongWork
 from rankwell.middleware import WATCHED_PATH
 from rankwell.request_limits import BROKEN_OFF, MAX_ANONYMOUS_BYTES, BrokenOff, screen_content_type
 
@@ -31,8 +32,6 @@ CASTING_THREADS = 32
 CASTING_PATH = re.compile(r"/api/v1/polls/[^/]+/(ballots|assignments)/|/jobs/[^/]+/work/")
 # What an organiser or the operator asks for may take many seconds. In the API, their token gives them away.
 TEAM_PREFIXES = ("/polls/", "/jobs/", "/admin/")
-# A cast lets go of the interpreter's lock dozens of times, and each time waits out the turn of a thread that computes.
-USUAL_TURN, SHORT_TURN = sys.getswitchinterval(), 0.0005
 MEDIA_THREADS = 2
 MEDIA_PREFIX = "/media/"
 WATCHING_THREADS = 2
@@ -46,7 +45,7 @@ class Gateway:
         self.django = django
         self.threads, self.upload_threads = ThreadPoolExecutor(THREADS), ThreadPoolExecutor(THREADS)
         self.team_threads = ThreadPoolExecutor(THREADS)
-        self.long_work: set[asyncio.Future[None]] = set()
+        self.long_work = LongWork()
         self.media_threads = ThreadPoolExecutor(MEDIA_THREADS)
         self.watching_threads = ThreadPoolExecutor(WATCHING_THREADS)
         self.casting_threads = ThreadPoolExecutor(CASTING_THREADS)
@@ -90,18 +89,8 @@ class Gateway:
             async with self.converting if may_convert else nullcontext():
                 writing = asyncio.get_running_loop().run_in_executor(threads, self._answer, environ, reply)
                 if threads in (self.team_threads, self.upload_threads):
-                    self._take_short_turns_during(writing)
+                    self.long_work.add(writing)
                 await reply.forward(writing, receive, send)
-
-    def _take_short_turns_during(self, work: asyncio.Future[None]) -> None:
-        def end(_work: object) -> None:
-            self.long_work.discard(work)
-            if not self.long_work:
-                sys.setswitchinterval(USUAL_TURN)
-
-        self.long_work.add(work)
-        sys.setswitchinterval(SHORT_TURN)
-        work.add_done_callback(end)
 
     def _threads_for(self, environ: dict[str, Any]) -> ThreadPoolExecutor:
         """Voters wait behind no video, no watcher, no organiser and no upload, which may be slow to convert."""
