@@ -53,7 +53,7 @@ def leaderboard_cells(question: Question, unmentioned: Sequence[int], *, with_sy
 def with_leaderboard(questions: Sequence[Question], groups: Groups) -> list[Question]:
     """The questions of one of our exports, with what these columns say of them."""
     table = groups.table
-    if ("lengths", "") not in table.statements:
+    if ("lengths", "") not in table.statements or not len(table):
         return list(questions)
     prompts, categories = _cells(table, "prompt", str), _cells(table, "category", clean)
     lengths = _cells(table, "lengths", lambda text: _by_key(text, "lengths", _is_length))
@@ -62,7 +62,7 @@ def with_leaderboard(questions: Sequence[Question], groups: Groups) -> list[Ques
     for question, rows in zip(questions, groups.split(np.arange(len(table))), strict=True):
         cast = rows[table.counts[rows] > 0]
         profile = replace(question.profile, characters=_characters(question.profile, lengths[cast]))
-        if ("systems", "") in table.statements and len(rows):
+        if ("systems", "") in table.statements:
             named = {key: system for each in systems[rows] for key, system in each.items()}
             facts: dict[str, Any] = {"description": prompts[rows[0]], "prompt": prompt_key(prompts[rows[0]])}
             facts["systems"] = {key: named[key] for key in profile.options if key in named}

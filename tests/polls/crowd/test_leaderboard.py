@@ -305,3 +305,8 @@ def test_a_ballot_file_keeps_the_prompts_of_battles(make_job, owner):
 def test_a_damaged_leaderboard_column_is_refused(contest, owner, damage):
     with pytest.raises(FileError, match="must hold a JSON object"):
         read(exported(owner, contest, "csv").replace(*damage), "ballots.csv")
+
+
+def test_a_ballot_file_cut_down_to_its_header_is_refused(contest, owner):
+    with pytest.raises(FileError):
+        read(exported(owner, contest, "csv").splitlines()[0], "ballots.csv")
