@@ -23,7 +23,7 @@ from tallying.engine import Election
 from tallying.engine import Question as CountedQuestion
 from tallying.engine.document import Json, result_document
 from tallying.engine.names import tidy
-from tallying.models import Box
+from tallying.models import Box, BoxKey
 from wording import Message
 from workqueue.attempts import Attempt
 from workqueue.leases import failed, unleased
@@ -81,7 +81,9 @@ def ask_what_if(poll: Poll, actor: User | None, fields: Mapping[str, Any]) -> Wh
 
 
 def waiting_what_ifs() -> QuerySet[WhatIf]:
-    return WhatIf.objects.filter(unleased(), status=WhatIf.Status.WAITING).order_by("pk")
+    """A closed secret box keeps its key until all its ballots are unsealed."""
+    waiting = WhatIf.objects.filter(unleased(), status=WhatIf.Status.WAITING).order_by("pk")
+    return waiting.exclude(question__poll__box__in=BoxKey.objects.values("box"))
 
 
 def count_what_ifs() -> None:

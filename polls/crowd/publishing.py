@@ -51,7 +51,8 @@ def withdraw_leaderboard(poll: Poll, actor: User | None) -> None:
 
 
 def publication_at(publication_id: str) -> Publication:
-    if publication := Publication.objects.filter(pk=publication_id).select_related("job__poll").first():
+    published = Publication.objects.filter(job__poll__deleted=False).select_related("job__poll")
+    if publication := published.filter(pk=publication_id).first():
         return publication
     raise Missing("not_found", _("There is no such leaderboard. It may have been withdrawn."))
 

@@ -4,6 +4,8 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
+from django.utils import timezone
+
 from tallying.engine.exclusion import LISTS_OF_WORKERS
 from tallying.models import Ballot, BatchPiece, Box, Layout
 from workqueue.pieces import in_batches, read_in_pieces, write_in_pieces
@@ -44,8 +46,9 @@ def _in_results(box: Box, aliases: Mapping[str, str]) -> None:
             records = enumerate(shared["workers"].items(), 1)
             shared["workers"] = {aliases.get(name, f"unnamed-{number}"): record for number, (name, record) in records}
         if listings:
-            row.body = json.dumps(counted)
-            row.save(update_fields=["body"])
+            # The time is part of the document's version, under which it is kept with the names.
+            row.body, row.counted_at = json.dumps(counted), timezone.now()
+            row.save(update_fields=["body", "counted_at"])
 
 
 def _in_layout(box: Box, aliases: Mapping[str, str]) -> None:

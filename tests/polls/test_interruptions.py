@@ -6,8 +6,10 @@ from collections import Counter
 
 import pytest
 from django.apps import apps
+from django.db import OperationalError
 
 from accounts.refusals import Conflict, Missing
+from polls.budgets.what_ifs import ask_what_if, count_what_ifs
 from polls.core import staging
 from polls.core.access import linked_poll
 from polls.core.drafting import describe_poll, duplicate_poll, update_poll
@@ -16,16 +18,19 @@ from polls.core.history import is_erased
 from polls.core.identity import WrongCode
 from polls.core.lifecycle import close_poll, delete_poll, open_poll
 from polls.core.results import results_of
+from polls.crowd.job import job_of
+from polls.crowd.publishing import publication_at
 from polls.elections.admission.joining import join_roll
 from polls.elections.mail.queueing import send_mail
-from polls.elections.roll import holding
+from polls.elections.roll import holding, voters
 from polls.elections.roll.handouts import make_codes, make_slips
 from polls.elections.roll.voters import clear_roll
 from polls.models import Option, Poll
-from polls.models.crowd import Worker
+from polls.models.crowd import Publication, Worker
 from polls.models.roll import Credential, Mail, Voter
 from tallying.box import envelopes
 from tallying.models import Ballot, BoxKey, Bundle, State
+from tests.fixtures.budgets import dinner_poll
 from tests.fixtures.elections import ABC, codes_for, finish, paste_roll
 from tests.fixtures.interruptions import killed_at_each_write, let_leases_run_out, let_worker_finish
 from tests.fixtures.jobs import ITEMS, Hand
@@ -117,6 +122,18 @@ def test_no_code_of_an_emptied_roll_works_even_if_the_poll_opens_at_once(make_po
     assert sizes == {0, 5}
 
 
+def test_a_roll_that_could_not_be_emptied_stays_whole(make_poll, monkeypatch):
+    def fail(*_arguments):
+        raise OperationalError("database or disk is full")
+
+    poll = make_poll(access="roll", opened=False)
+    paste_roll(poll, ROLL)
+    monkeypatch.setattr(voters, "log", fail)
+    with pytest.raises(OperationalError):
+        clear_roll(poll, None)
+    assert poll.voters.count() == 5
+
+
 def test_slips_that_nobody_saw_are_made_again(make_poll):
     poll = make_poll(access="roll")
     paste_roll(poll, "name\nAnn\nBob\nCy")
@@ -160,6 +177,31 @@ def test_a_secret_poll_is_never_counted_from_some_of_its_ballots(make_poll, owne
     assert seen == {(False, 409), (True, 200)}
 
 
+def test_a_what_if_waits_until_the_ballots_are_unsealed(organisation):
+    poll, seen = dinner_poll(organisation, secret=True), set()
+    for _kill in killed_at_each_write(poll, lambda poll: close_poll(poll, None)):
+        if (now := linked_poll(poll.pk)).state == State.OPEN:
+            continue
+        what_if, is_sealed = ask_what_if(now, None, {"budget": 77}), BoxKey.objects.exists()
+        count_what_ifs()
+        let_worker_finish()
+        count_what_ifs()
+        what_if.refresh_from_db()
+        seen.add((is_sealed, what_if.status))
+    assert seen == {(True, "done"), (False, "done")}
+
+
+def test_a_deleted_jobs_leaderboard_is_out_of_reach_at_once(make_poll):
+    poll, seen = make_poll(ITEMS, kind="crowd"), set()
+    publication = Publication.objects.create(job=job_of(poll), leaderboard={}, published_at=poll.created_at)
+    for _kill in killed_at_each_write(poll, lambda poll: delete_poll(poll, None)):
+        if not Poll.objects.exists():
+            seen.add(Publication.objects.exists())
+            with pytest.raises(Missing):
+                publication_at(publication.pk)
+    assert seen == {True, False}
+
+
 def test_a_deleted_poll_is_out_of_reach_at_once_and_leaves_nothing(make_poll, organisation):
     before, seen = rows(), set()
     poll = make_poll(ABC, access="roll", secret=False)
@@ -193,6 +235,18 @@ def test_an_erasure_is_finished_and_keeps_workers_apart(make_poll, owner, first)
         expected = ["erased-1", "erased-2", "erased-3"] if is_erased(poll) else [first, "panel-2", "panel-3"]
         assert list(names.all()) == list(Worker.objects.values_list("external_id", flat=True)) == expected
     assert seen == {True, False}
+
+
+def test_results_that_were_read_before_an_erasure_name_nobody_after_it(make_poll, owner):
+    poll, api = make_poll(ITEMS, kind="crowd"), api_client(owner)
+    hand = Hand(poll, owner, "panel-1")
+    hand.answer(hand.take())
+    finish(poll)
+    before = api.get(address := f"/api/v1/polls/{poll.pk}/results/")
+    erase_personal_data(linked_poll(poll.pk), None)
+    after = api.get(address)
+    assert (list(before.json()["workers"]), list(after.json()["workers"])) == (["panel-1"], ["erased-1"])
+    assert before["ETag"] != after["ETag"]
 
 
 class TestManyQuestions:

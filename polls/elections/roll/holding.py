@@ -133,6 +133,7 @@ def _await_turn(poll: Poll) -> Hold:
 def _release(hold: Hold) -> None:
     held = RollHold.objects.filter(pk=hold.row.pk, lease=hold.lease.token)
     if held.exists():
+        hold.row.refresh_from_db()  # a transaction that hid voters may have been rolled back
         _delete_hidden(hold)
         held.delete()
 
