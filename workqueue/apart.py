@@ -34,8 +34,10 @@ FURTHER_NICENESS = {Need.FINAL: 4, Need.AWAITED: 8, Need.LIVE: 12}
 SAVED_SECONDS = 3.0
 # Work inside these may hold a lock, or leave something half done that the worker needs.
 UNINTERRUPTED = ("django.db", "importlib", "logging", "threading")
+MET_OUTAGE = os.EX_TEMPFAIL  # a fork's exit status
 
 logger = logging.getLogger(__name__)
+_has_missed_tick = False
 
 
 class _WentApart(BaseException):
@@ -50,6 +52,17 @@ def _disconnect() -> None:
     connections.close_all()
     if close_pool := getattr(connection, "close_pool", None):
         close_pool()
+
+
+def between_transactions() -> None:
+    """Work that is nearly always in a transaction is seldom met outside one by a tick. It makes up for that here."""
+    if _has_missed_tick and threading.current_thread() is threading.main_thread():
+        signal.raise_signal(signal.SIGPROF)
+
+
+def _note_missed_tick(is_missed: bool) -> None:
+    global _has_missed_tick
+    _has_missed_tick = is_missed
 
 
 class Pace:
@@ -101,11 +114,12 @@ class Watch:
             raise
         finally:
             signal.setitimer(signal.ITIMER_PROF, 0)
+            _note_missed_tick(False)
             if self.fork == 0:
                 try:
                     _disconnect()
                 finally:
-                    os._exit(0)
+                    os._exit(MET_OUTAGE if self.attempt.lease.is_excused else 0)
             self._outermost = None
         if not self.fork:
             self._lap()
@@ -121,7 +135,10 @@ class Watch:
         self.was_put_aside = True
 
     def _tick(self, _: int, frame: FrameType | None) -> None:
-        if not (self.attempt.is_running and self._can_interrupt(frame)):
+        if not self.attempt.is_running:
+            return
+        _note_missed_tick(is_missed := not self._can_interrupt(frame))
+        if is_missed:
             return
         if self.fork:
             raise _WentApart  # again, since Python drops what a destructor raises
@@ -155,21 +172,27 @@ class Watch:
         lift_time_limit()
         _disconnect()
         so_far = self.attempt.seconds
-        self.fork = os.fork()
+        try:
+            self.fork = os.fork()
+        except OSError as error:  # the machine's fault, which must not cost the work an attempt
+            logger.warning("Long work stays in its worker, which could not fork: %s", error.strerror)
+            self._find_place = None
         if self.fork:
             threading.Thread(target=self._await_fork, args=[self.fork]).start()
             raise _WentApart
-        self.attempt.started = time.process_time() - so_far  # a fork's clock starts at zero
-        os.nice(NICENESS)
-        if self.attempt.is_timed:
-            limit_processor_time(settings.COUNT_TIME_LIMIT)
+        if self.fork == 0:
+            self.attempt.started = time.process_time() - so_far  # a fork's clock starts at zero
+            os.nice(NICENESS)
+            if self.attempt.is_timed:
+                limit_processor_time(settings.COUNT_TIME_LIMIT)
         for lease in kept_leases.get():
             lease.start_renewing()
         signal.setitimer(signal.ITIMER_PROF, TICK, TICK)
 
     def _await_fork(self, fork: int) -> None:
         """Not a daemon, so that an idle worker stays until its forks have ended."""
-        os.waitpid(fork, 0)
+        if os.waitstatus_to_exitcode(os.waitpid(fork, 0)[1]) == MET_OUTAGE:
+            self.attempt.lease.excuse()
         self.is_over = True
 
     def _keep_pace(self, seconds: float) -> None:

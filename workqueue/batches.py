@@ -27,6 +27,11 @@ class BatchLease(Lease):
     def update(self, **changes: Any) -> bool:
         return super().update(**changes)
 
+    def held_among(self, rows: Sequence[Leased]) -> list[Leased]:
+        """A claim leaves out those that another worker took first."""
+        held = set(self._table.filter(pk__in=[row.pk for row in rows], lease=self.token).values_list("pk", flat=True))
+        return [row for row in rows if row.pk in held]
+
     def lock(self, **unchanged: Any) -> set[Any]:
         """The keys of the rows that it still holds. They stay locked until the caller's transaction ends."""
         return set(self._free.filter(lease=self.token, **unchanged).values_list("pk", flat=True))

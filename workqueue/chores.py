@@ -57,8 +57,7 @@ def atomic_then_chores() -> Iterator[None]:
         _following.reset(token)
     # The change is stored, and an error would say that it was not.
     with suppress(*OUTAGES):
-        for row in following:
-            Doing(row).make(ends_rest=True, leased_until=row.leased_until)
+        take_turns(map(DoingAtOnce, following))
 
 
 @contextmanager
@@ -96,3 +95,10 @@ class Doing(Attempt[Chore]):
 
     def give_up(self, reason: Message) -> None:
         self.lease.retry_later(REST_AFTER_FAILURES, attempts=0)
+
+
+class DoingAtOnce(Doing):
+    """By the process that asked for it, unless its transaction was rolled back or a worker has begun it."""
+
+    def make(self, **unchanged: Any) -> bool:
+        return super().make(ends_rest=True, leased_until=self.row.leased_until, **unchanged)

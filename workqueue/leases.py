@@ -77,10 +77,18 @@ class Lease:
         self._renewer: threading.Thread | None = None
         self._done = threading.Event()
 
+    @property
+    def is_excused(self) -> bool:
+        return self.name in _interrupted
+
+    def excuse(self) -> None:
+        """The attempt met an outage, so this process's next claim does not count it."""
+        _interrupted.add(self.name)
+
     def claim(self, *, ends_rest: bool = False, **unchanged: Any) -> bool:
         """The attempt is counted now, so that work which kills its worker runs out of attempts too."""
         free = self._row.filter(unleased() | RESTING if ends_rest else unleased(), **unchanged)
-        excused = self.name in _interrupted
+        excused = self.is_excused
         attempts = 1 if excused else F("attempts") + 1
         claimed = free.update(lease=self.token, leased_until=timezone.now() + TERM, attempts=attempts)
         if claimed and excused:
@@ -135,7 +143,7 @@ class Lease:
         try:
             yield
         except OUTAGES:
-            _interrupted.add(self.name)
+            self.excuse()
             raise
 
     def _renew_until(self, done: threading.Event) -> None:

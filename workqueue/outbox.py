@@ -173,7 +173,8 @@ class Batch:
         if not self.lease.claim(attempts=self.rows[0].attempts, status=WAITING):
             return
         with self.lease.kept_alive():
-            for row in self.rows:
+            # Writing a mail may end its earlier link, which another worker may be sending.
+            for row in self.lease.held_among(self.rows):
                 Writing(row, self, write).make()
             with transaction.atomic():
                 # A link is kept only if its mail was not cancelled, deleted or replaced meanwhile.

@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 from django.db import connection, models, transaction
 from django.db.models import QuerySet
 
+from workqueue.apart import between_transactions
+
 ROWS_AT_ONCE = 500
 ROWS_IN_A_READ = 5_000
 PIECE_SECONDS = 0.06
@@ -53,6 +55,7 @@ def giving_way() -> Iterator[None]:
 
     SQLite has no queue, so that pause must outlast their sleep.
     """
+    between_transactions()
     must_pause = connection.vendor == "sqlite" and not connection.in_atomic_block
     if must_pause:
         time.sleep(max(_next_turn.get() - time.monotonic(), 0))

@@ -78,7 +78,9 @@ def take_turn(lane: str) -> None:
 
 
 def start_turn(lane: str) -> None:
-    take_turn.apply_async((lane,), queue=lane, expires=MESSAGE_SECONDS, retry=False)
+    """Without Redis each turn sends the next, so a message that expired while the machine slept would be the last."""
+    expiry: dict[str, Any] = {"expires": MESSAGE_SECONDS} if settings.REDIS_URL else {}
+    take_turn.apply_async((lane,), queue=lane, retry=False, **expiry)
 
 
 def wake_workers() -> None:

@@ -37,6 +37,7 @@ class Turns:
         self.last_owner: Hashable = None
         self.put_aside_after: dict[Hashable, float] = {}
         self.started = time.monotonic()
+        self.is_at_work = False
 
     def take(self, due: Iterable[Work]) -> None:
         waiting, ends = list(due), time.monotonic() + TURN_SECONDS
@@ -72,7 +73,11 @@ class Turns:
     def _make(self, work: Work) -> None:
         find_place = partial(self._find_place, work) if self.forks and work.goes_apart else None
         watch = Watch(work, find_place, self.long_pace)
-        watch.make()
+        try:
+            self.is_at_work = True
+            watch.make()
+        finally:
+            self.is_at_work = False
         self.last_owner, self.served_at[work.owner] = work.owner, time.monotonic()
         if watch.was_put_aside:
             self._remember(watch)
@@ -119,8 +124,11 @@ def share_the_worker(*, forks: bool) -> None:
 
 
 def take_turns(due: Iterable[Work]) -> None:
-    """Makes some of these attempts, each owner's in the order given. The sweep finds the others again."""
-    if _turns and threading.current_thread() is threading.main_thread():
+    """Makes some of these attempts, each owner's in the order given. The sweep finds the others again.
+
+    Attempts that another one asks for are all made at once, as a part of it.
+    """
+    if _turns and not _turns.is_at_work and threading.current_thread() is threading.main_thread():
         _turns.take(due)
     else:
         for work in due:

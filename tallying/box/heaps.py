@@ -5,7 +5,6 @@ They move there after the close, in pieces. The heaps count from the moment at w
 
 from collections import Counter
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from functools import partial
 from itertools import count
 
@@ -21,9 +20,6 @@ from workqueue.chores import chore, later
 from workqueue.pieces import write_in_pieces
 from workqueue.sweeps import wake_workers
 
-# The lease under which the results wait, so that no worker tries to count them.
-HELD_WHILE_SEALED = "sealed"
-
 
 class StillSealedError(Exception):
     """The box has closed, but its ballots are not yet in their heaps."""
@@ -33,7 +29,6 @@ def unseal_later(box: Box) -> None:
     """In the transaction that closes the box. Raises WrongKeyError, as a box that cannot be unsealed must not close."""
     if box_key := BoxKey.objects.filter(box=box).first():
         box_key.opened()
-        box.results.update(lease=HELD_WHILE_SEALED, leased_until=datetime(9999, 1, 1, tzinfo=UTC))
         later(empty_into_heaps, box_id=box.pk)
 
 
@@ -73,7 +68,6 @@ def _make_heaps(box_key: BoxKey) -> None:
             box.layout.questions[position]["settings"][WITHHELD_BELOW] = MIN_SECRET_BALLOTS
         box.layout.save()
         box_key.delete()
-        box.results.filter(lease=HELD_WHILE_SEALED).update(lease="", leased_until=None)
         transaction.on_commit(wake_workers)
 
 

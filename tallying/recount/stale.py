@@ -9,7 +9,7 @@ from typing import Any
 from django.db.models import F, Q, QuerySet, Sum
 from django.utils import timezone
 
-from tallying.models import CHANCES_RESULT, MIN_SECRET_BALLOTS, QUICK_RESULT, Box, Result, State
+from tallying.models import CHANCES_RESULT, MIN_SECRET_BALLOTS, QUICK_RESULT, Box, BoxKey, Result, State
 from tallying.recount.counts import count_result
 from wording import Message
 from workqueue.attempts import Attempt, Need
@@ -32,7 +32,7 @@ def stale_results() -> QuerySet[Result]:
 def due_results(lane: str) -> QuerySet[Result]:
     """A lane's stale results that nobody holds. A final count waits for no rest."""
     # Apart, so that old polls cost an entry of an index each, and none of their rows is read.
-    stale = Result.objects.filter(pk__in=stale_results().filter(lane=lane).values("pk"))
+    stale = Result.objects.filter(pk__in=_countable().filter(lane=lane).values("pk"))
     return stale.filter(unleased() | (RESTING & Q(box__state=State.CLOSED)))
 
 
@@ -49,8 +49,13 @@ def due_recounts(lane: str) -> list["Recount"]:
 
 def recount(result_id: int) -> bool:
     """Counts a result if it is stale and free, and returns whether it tried. The lease turns a burst into one count."""
-    result = _without_bodies(stale_results()).filter(pk=result_id).first()
+    result = _without_bodies(_countable()).filter(pk=result_id).first()
     return result is not None and Recount(result).make()
+
+
+def _countable() -> QuerySet[Result]:
+    """A closed secret box keeps its key until all its ballots are unsealed."""
+    return stale_results().exclude(box__in=BoxKey.objects.values("box"))
 
 
 def _without_bodies(results: QuerySet[Result]) -> QuerySet[Result]:

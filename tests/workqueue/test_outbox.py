@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from accounts import mail as account_mail
-from accounts.invitations import invite
+from accounts.invitations import invite, new_link
 from accounts.models import Invitation, Organisation, PasswordMail
 from polls.core.identity import identify
 from polls.elections.mail import delivery as voter_mail
@@ -26,6 +26,7 @@ from tests.fixtures.accounts import client_of
 from tests.fixtures.elections import ABC, code_in, later, paste_roll
 from workqueue import outbox
 from workqueue.backoff import RUN, mail_server
+from workqueue.batches import BatchLease
 from workqueue.mail_limits import limits
 from workqueue.models import Handover
 from workqueue.outbox import LARGEST_BATCH, RETRY_DELAYS
@@ -228,6 +229,25 @@ def test_voters_who_are_changed_while_their_batch_is_written_get_no_link(smtp, e
     deliver()
     assert [to for [to], _ in smtp.received] == [address(0), address(3), "right@example.org"]
     assert [voter.credentials.count() for voter in poll.voters.all()] == [1, 0, 1, 1]
+
+
+def test_a_batch_leaves_alone_the_link_that_another_worker_is_sending(smtp, organisation, owner, monkeypatch):
+    for number in range(2):
+        invite(organisation, owner, address(number), "observer")
+    theirs, claim, kept = Invitation.objects.get(email=address(0)), BatchLease.claim, []
+
+    def claim_after_another_worker(lease, **unchanged):
+        if not kept:
+            claim(BatchLease([theirs]))
+            new_link(theirs)
+            kept.append(Invitation.objects.get(pk=theirs.pk).digest)
+        return claim(lease, **unchanged)
+
+    monkeypatch.setattr(BatchLease, "claim", claim_after_another_worker)
+    outbox.pace.mails = 2
+    account_mail.deliver_waiting()
+    assert [to for [to], _ in smtp.received] == [address(1)]
+    assert [Invitation.objects.get(pk=theirs.pk).digest] == kept
 
 
 def test_organisations_take_turns_however_many_polls_they_have(smtp, election, monkeypatch):

@@ -8,8 +8,10 @@ from hypothesis import strategies as st
 
 from tallying import box
 from tallying.box import bundles, envelopes
-from tallying.box.heaps import StillSealedError, read_answers
-from tallying.models import Box, BoxKey, Bundle, Heap, Layout, State
+from tallying.box.heaps import StillSealedError, empty_into_heaps, read_answers
+from tallying.models import Box, BoxKey, Bundle, Heap, Layout, Result, State
+from tallying.recount.stale import due_results
+from workqueue.lanes import Lane
 
 pytestmark = pytest.mark.django_db
 
@@ -83,6 +85,17 @@ def test_an_envelope_opens_under_its_own_tracker_alone():
     box.close_box(secret)
     with pytest.raises(StillSealedError):
         read_answers(secret.pk)
+
+
+def test_no_count_is_tried_until_the_ballots_are_unsealed_even_one_that_is_added_meanwhile(monkeypatch):
+    monkeypatch.setattr("tallying.box.heaps.later", lambda *_, **__: None)
+    secret = filled([(digit * 64, digit.encode()) for digit in "123"])
+    Result.objects.create(box=secret, name="irv", lane=Lane.SLOW)
+    box.close_box(secret)
+    box.add_analysis(secret, "camps")
+    assert not due_results(Lane.SLOW)
+    empty_into_heaps(secret.pk)
+    assert {result.name for result in due_results(Lane.SLOW)} == {"irv", "camps"}
 
 
 def test_ballots_too_few_to_be_counted_are_not_left_open_to_read():
