@@ -58,7 +58,8 @@ def _make_heaps(box_key: BoxKey) -> None:
 
     def lock() -> None:
         """Raises if the poll has been deleted, or another process has finished this."""
-        BoxKey.objects.select_for_update().get(pk=box.pk)
+        Box.objects.select_for_update().get(pk=box.pk)  # as deleting does first, or each could wait for the other
+        BoxKey.objects.get(pk=box.pk)
 
     write_in_pieces(map(partial(_store, box.pk), count(), heaps), lock)
     with transaction.atomic():

@@ -17,6 +17,7 @@ from accounts.refusals import Conflict
 from polls.elections.roll.rules import lock_roll
 from polls.models import Poll
 from polls.models.roll import Credential, RollHold, Voter
+from tallying.box import lock_box
 from workqueue.chores import atomic_then_chores
 from workqueue.leases import OUTAGES, Lease, unleased
 from workqueue.pieces import deleting, write_in_pieces
@@ -142,6 +143,7 @@ def _delete_hidden(hold: Hold) -> None:
     """Only while the hold lasts, as afterwards these may be other voters' numbers."""
 
     def lock() -> None:
+        lock_box(hold.poll.box)  # opening the poll deletes the same codes, in another order
         if not hold.lease.renew():
             raise _overtaken()
 
