@@ -1,8 +1,9 @@
 """A tournament's teams, and the one way in which a change to teams or matches reaches the count."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -20,6 +21,9 @@ from tallying.engine.document import Json
 from tallying.engine.names import fold
 from tallying.engine.totals import MAX_OPTIONS_IN_GRIDS
 from wording import Message
+
+if TYPE_CHECKING:
+    from polls.tournaments.entries import Entry
 
 KIND_NAME = "tournament"
 MAX_TEAMS = 1_000
@@ -44,15 +48,15 @@ class League:
     def label(self, key: str) -> str:
         return self.by_key[key].label if key in self.by_key else key
 
-    def count(self, matches: Iterable[Match], removed: Iterable[int] = ()) -> None:
-        """Puts saved matches into the ballot box as they now stand, and takes out those with the `removed` ids."""
-        ballots = {match.pk: self._ballot(match) for match in matches} | dict.fromkeys(removed)
+    def count(self, matches: Mapping[int, "Match | Entry"], removed: Iterable[int] = ()) -> None:
+        """Puts saved matches, by id, into the ballot box as they now stand, and takes out the `removed`."""
+        ballots = {pk: self._ballot(match) for pk, match in matches.items()} | dict.fromkeys(removed)
         box.enter(self.poll.box, {self._key(match_id): answers for match_id, answers in ballots.items()})
 
     def _key(self, match_id: int) -> str:
         return hashlib.sha256(f"{self.poll.pk} {match_id}".encode()).hexdigest()
 
-    def _ballot(self, match: Match) -> bytes | None:
+    def _ballot(self, match: "Match | Entry") -> bytes | None:
         first, second = sides = [self.team(match.first).position, self.team(match.second).position]
         tiers: dict[str, list[list[int]]] = {
             Verdict.FIRST: [[first], [second]],

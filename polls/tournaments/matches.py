@@ -7,6 +7,7 @@ removed, or turns out to be between other teams, the fixture comes back.
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
+from typing import Any
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
@@ -40,14 +41,15 @@ def enter_matches(
         raise too_many_matches()
     with changing(poll) as league:
         checked = [_checked(league, entry, at if len(entries) > 1 else None) for at, entry in enumerate(entries, 1)]
-        if not (matches := _add(poll, without_repeats(league, checked, again=again, only_new=only_new))):
+        if not (new := without_repeats(league, checked, again=again, only_new=only_new)):
             return []
-        league.count(match for match in matches if match.is_played)
-        if len(matches) == 1:
-            log(poll, actor, "matches_entered", case="one", match=describe_match(league, matches[0]))
+        rows = _add(poll, new)
+        league.count({row["id"]: entry for row, entry in zip(rows, new, strict=True) if entry.is_played})
+        if len(new) == 1:
+            log(poll, actor, "matches_entered", case="one", match=describe_match(league, new[0]))
         else:
-            log(poll, actor, "matches_entered", case="several", count=len(matches))
-    return matches
+            log(poll, actor, "matches_entered", case="several", count=len(new))
+    return [Match(**row) for row in rows]  # here, as making thousands is slow
 
 
 def correct_match(poll: Poll, actor: User | None, match_id: int, *, seen: str | None = None, **changes: str) -> Match:
@@ -64,7 +66,7 @@ def correct_match(poll: Poll, actor: User | None, match_id: int, *, seen: str | 
         match.first, match.second, match.result = after
         match.scheduled |= not after.is_played
         match.save()
-        league.count([match])
+        league.count({match.pk: match})
         log(poll, actor, "match_corrected", old=describe_match(league, before), new=describe_match(league, after))
     return match
 
@@ -74,7 +76,7 @@ def remove_match(poll: Poll, actor: User | None, match_id: int, *, seen: str | N
     with changing(poll) as league:
         match = find_match(poll, match_id)
         _require_version(league, match, seen)
-        league.count([], removed=[match.pk])
+        league.count({}, removed=[match.pk])
         log(poll, actor, "match_removed", match=describe_match(league, match))
         match.delete()
         return _give_back_fixture(league, match) if match.is_played else None
@@ -82,7 +84,7 @@ def remove_match(poll: Poll, actor: User | None, match_id: int, *, seen: str | N
 
 def remove_all_matches(poll: Poll, actor: User | None) -> None:
     with changing(poll) as league:
-        league.count([], removed=poll.matches.values_list("pk", flat=True))
+        league.count({}, removed=poll.matches.values_list("pk", flat=True))
         removed, _by_model = poll.matches.all().delete()
         log(poll, actor, "matches_removed", count=removed)
 
@@ -135,7 +137,8 @@ def _require_version(league: League, match: Match, seen: str | None) -> None:
         raise Outdated("match_changed", message % describe_match(league, match))
 
 
-def _add(poll: Poll, entries: Sequence[Entry]) -> list[Match]:
+def _add(poll: Poll, entries: Sequence[Entry]) -> list[dict[str, Any]]:
+    """Returns the fields of the new matches."""
     results = [entry for entry in entries if entry.is_played]
     # The first fixtures are the rest of a season, whose start is the results so far.
     starts_schedule = len(results) < len(entries) and not poll.matches.filter(scheduled=True).exists()
@@ -147,7 +150,8 @@ def _add(poll: Poll, entries: Sequence[Entry]) -> list[Match]:
         for entry in entries
     ]
     insert_rows(Match, rows)
-    return list(Match.objects.filter(poll=poll).reverse()[: len(rows)])[::-1]
+    newest = list(poll.matches.reverse().values_list("pk", flat=True)[: len(rows)])
+    return [row | {"id": pk} for row, pk in zip(rows, reversed(newest), strict=True)]
 
 
 def _take_fixtures(poll: Poll, entries: Sequence[Entry], fixtures: QuerySet[Match]) -> list[bool]:

@@ -56,7 +56,7 @@ def remove_team(poll: Poll, actor: User | None, key: str) -> None:
         if len(league.teams) <= 2:
             raise Conflict("too_few_options", _("A tournament needs two teams. Add another first, or rename this one."))
         matches = poll.matches.filter(Q(first=team.key) | Q(second=team.key))
-        league.count([], removed=matches.values_list("pk", flat=True))
+        league.count({}, removed=matches.values_list("pk", flat=True))
         matches.delete()
         _drop(poll, team)
         log(poll, actor, "team_removed", team=team.label)

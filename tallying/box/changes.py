@@ -45,7 +45,7 @@ def enter(box: Box, ballots: Mapping[str, bytes | None]) -> None:
     with _changing(_taking_imports(box.pk)):
         revision, retired = Box.objects.values_list("revision", flat=True).get(pk=box.pk), 0
         keys, rows = list(ballots), Ballot.objects.filter(box_id=box.pk)
-        for some in in_batches(keys):
+        for some in in_batches(keys) if rows.exists() else ():
             retired += rows.filter(key__in=some).update(key=None, retired=revision)
         added = [
             {"box_id": box.pk, "key": key, "revision": revision + offset, "answers": answers}
