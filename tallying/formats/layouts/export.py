@@ -8,7 +8,7 @@ import numpy as np
 
 from tallying.engine import Ballot, Election, Question
 from tallying.engine.names import fold
-from tallying.formats.layouts.headings import Heading
+from tallying.formats.layouts.headings import STATEMENT, Heading
 from tallying.formats.layouts.leaderboard_columns import leaderboard_cells, leaderboard_headings
 from tallying.formats.layouts.match_table import fits_match_table, match_rows
 from tallying.formats.layouts.one_cell import ANY_ORDER
@@ -48,7 +48,7 @@ def _fits_by_voter(election: Election, titles: Sequence[str]) -> bool:
         if profile.subset.any() or profile.shape == "pairs" or not same_rows:
             return False
         headings = [Heading.parse(f"{title} [{key}]") for key in profile.options]
-        if any(heading.question != title or heading.statement for heading in headings):
+        if any(heading.question != title or STATEMENT.fullmatch(heading.text) for heading in headings):
             return False
     return all(np.array_equal(profile.weights, profiles[0].weights) for profile in profiles)
 

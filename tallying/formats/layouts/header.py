@@ -39,8 +39,14 @@ class Header:
 
     @cached_property
     def exported(self) -> bool:
-        """Whether Rankwell wrote it."""
-        return any(heading.statement and heading.statement[0] == "unranked" for heading in self.headings)
+        """Whether Rankwell wrote it. “Unranked” could be anybody's heading, so it needs our others beside it."""
+        signs = [each for each in self.headings if each.statement and each.statement[0] == "unranked"]
+        if any(each.text.startswith("unranked") for each in signs):
+            return True
+        words = {each.words for each in self.headings}
+        if words >= {"count", "shown", "ranking"}:
+            return bool(signs) or "lengths" in words
+        return bool(signs) and "count" in words and any(each.question is not None for each in self.headings)
 
     @property
     def absent(self) -> bool:

@@ -140,7 +140,8 @@ class Heading:
 
     @cached_property
     def statement(self) -> tuple[str, str] | None:
-        match = STATEMENT.fullmatch(self.text)
+        """Its subject and question, both folded."""
+        match = STATEMENT.fullmatch(re.sub(r"^top[ -]?k\b", "top_k", fold(self.text)))
         return (match[1], match[2] or "") if match else None
 
     @cached_property

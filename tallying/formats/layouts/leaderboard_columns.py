@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallying.engine import Profile, Question
-from tallying.engine.names import prompt_key
+from tallying.engine.names import fold, prompt_key
 from tallying.formats.errors import FileError
 from tallying.formats.layouts.groups import Groups
 from tallying.formats.layouts.table import Table
@@ -22,14 +22,15 @@ from tallying.formats.pile import clean
 from tallying.formats.unstorable import UNSTORABLE
 
 MAX_LENGTH = 10**9
+HEADINGS = ("prompt", "category", "lengths", "systems")
 
 
 def leaderboard_headings(questions: Sequence[Question]) -> list[str]:
     """None, if there is no leaderboard."""
     if any(question.systems for question in questions):
-        return ["prompt", "category", "lengths", "systems"]
+        return list(HEADINGS)
     by_row = (each for question in questions for each in _by_row(question.profile))
-    return ["prompt", "category", "lengths"] if any(each is not None for each in by_row) else []
+    return list(HEADINGS[:-1]) if any(each is not None for each in by_row) else []
 
 
 def leaderboard_cells(question: Question, unmentioned: Sequence[int], *, with_systems: bool) -> Iterator[list[str]]:
@@ -53,7 +54,7 @@ def leaderboard_cells(question: Question, unmentioned: Sequence[int], *, with_sy
 def with_leaderboard(questions: Sequence[Question], groups: Groups) -> list[Question]:
     """The questions of one of our exports, with what these columns say of them."""
     table = groups.table
-    if ("lengths", "") not in table.statements or not len(table):
+    if not (len(table) and any((heading, "") in table.statements for heading in HEADINGS)):
         return list(questions)
     prompts, categories = _cells(table, "prompt", str), _cells(table, "category", clean)
     lengths = _cells(table, "lengths", lambda text: _by_key(text, "lengths", _is_length))
@@ -61,11 +62,13 @@ def with_leaderboard(questions: Sequence[Question], groups: Groups) -> list[Ques
     read = []
     for question, rows in zip(questions, groups.split(np.arange(len(table))), strict=True):
         cast = rows[table.counts[rows] > 0]
-        profile = replace(question.profile, characters=_characters(question.profile, lengths[cast]))
+        profile = question.profile
+        if ("lengths", "") in table.statements:
+            profile = replace(profile, characters=_characters(profile, lengths[cast]))
         if ("systems", "") in table.statements:
             named = {key: system for each in systems[rows] for key, system in each.items()}
             facts: dict[str, Any] = {"description": prompts[rows[0]], "prompt": prompt_key(prompts[rows[0]])}
-            facts["systems"] = {key: named[key] for key in profile.options if key in named}
+            facts["systems"] = {key: named[fold(key)] for key in profile.options if fold(key) in named}
             read.append(replace(question, profile=profile, category=categories[rows[0]], **facts))
         else:
             own = (each[cast] if each[cast].any() else None for each in (prompts, categories))
@@ -95,7 +98,7 @@ def _by_key(text: str, heading: str, is_valid: Callable[[Any], bool]) -> dict[st
         by_key = None
     if not (isinstance(by_key, dict) and all(map(is_valid, by_key.values()))):
         raise FileError("bad-leaderboard-column", case=heading)
-    return by_key
+    return {fold(key): value for key, value in by_key.items()}
 
 
 def _is_length(value: Any) -> bool:
@@ -108,5 +111,6 @@ def _is_name(value: Any) -> bool:
 
 def _characters(profile: Profile, lengths: NDArray[np.object_]) -> NDArray[np.float64]:
     """By entry, from each ballot's lengths by key."""
+    keys = list(map(fold, profile.options))
     entries = zip(np.repeat(lengths, profile.lengths), profile.items.tolist(), strict=True)
-    return np.array([own.get(profile.options[item], 0) for own, item in entries], float)
+    return np.array([own.get(keys[item], 0) for own, item in entries], float)

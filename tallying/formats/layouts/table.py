@@ -147,7 +147,10 @@ class Table:
     @cached_property
     def statements(self) -> dict[tuple[str, str], Column]:
         """The columns in which one of our exports describes its questions, by subject and question."""
-        return {key: each for each in self.columns if self.exported and (key := each.heading.statement)}
+        found = {key: each for each in self.columns if self.exported and (key := each.heading.statement)}
+        titles = {fold(each.heading.question or "") for each in self.columns} if found else set()
+        # “Seats: north [Ann]” is an option's column, unless there is a question “north [Ann]”.
+        return {key: each for key, each in found.items() if each.heading.question is None or key[1] in titles}
 
     def all_of(self, *roles: str) -> list[Column]:
         return [column for column, role in self.roles.items() if role in roles]
@@ -221,9 +224,9 @@ class Table:
         return weights
 
     def stated(self, title: str, row: int = 0) -> dict[str, str]:
-        columns = {key: column for (key, about), column in self.statements.items() if about in ("", title)}
+        columns = {key: column for (key, about), column in self.statements.items() if about in ("", fold(title))}
         stated = {key: column.values[column.codes[row]] for key, column in columns.items() if len(self)}
-        return stated | {"title": title}
+        return stated | {key: fold(stated[key]) for key in stated.keys() - {"gold"}} | {"title": title}
 
     def question(self, title: str, profile: Profile) -> Question:
         """From a profile with a row for each of the table's, once counts and weights are applied."""
