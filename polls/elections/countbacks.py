@@ -143,8 +143,9 @@ def _make(poll: Poll, order: Mapping[str, Any]) -> Record:
     at_close = election_in(file | {"questions": [file["questions"][post.position]]}).questions[0]
     if post.settings.get(ONE_WINNER):
         at_close = replace(at_close, settings={**at_close.settings, ONE_WINNER: True})
+    counted = file["result"]["questions"][post.position]
     with _refusing():
-        question, document, seats = countback.count_back(at_close, steps, file["lot"]["value"])
+        question, document, seats = countback.count_back(at_close, counted, steps, file["lot"]["value"])
     document["questions"][0]["pending"] = []
     kept = {name: value for name, value in file["result"].items() if name in ("ballots", "quorum")}
     summary = first.summary | {

@@ -71,13 +71,13 @@ def settings_after(question: Json, settings: Mapping[str, Any], step: Json) -> J
     }
 
 
-def count_back(first: Question, steps: Sequence[Json], lot: str) -> tuple[Question, Json, Json]:
-    """Counts as at the close, and then once for each step, by the official method alone.
+def count_back(first: Question, counted: Json | None, steps: Sequence[Json], lot: str) -> tuple[Question, Json, Json]:
+    """Counts as at the close, unless given what was `counted` then, and once for each step, by the official method.
 
     Returns the question with its last settings, its result document, and who is `sitting` and newly `elected`.
     """
     question = replace(first, methods=first.methods[:1])
-    document = count_all(Election([question]), lot)
+    document = {"questions": [counted]} if counted else count_all(Election([question]), lot)
     for step in steps:
         question = replace(question, settings=settings_after(document["questions"][0], question.settings, step))
         document = count_all(Election([question]), lot)
@@ -116,7 +116,7 @@ def countback_mismatches(record: Json, election: Election) -> Iterator[Message]:
         question, settings={**question.settings, **{name: stated["at_close"].get(name) for name in AMENDED}}
     )
     try:
-        again, _document, seats = count_back(first, stated["steps"], record["lot"]["value"])
+        again, _document, seats = count_back(first, None, stated["steps"], record["lot"]["value"])
     except CountError as error:
         yield error.reason
         return

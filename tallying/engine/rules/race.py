@@ -89,13 +89,14 @@ class Race:
         """For a race that is not settled."""
         if not self.seating.binds or index in self.reopens:
             return False
-        return index in self.sitting or not self._without([index])._conforms
+        return index in self.sitting or not self._conforms_without(self._stand_ins.get(index, index))
 
     @cached_property
     def doomed(self) -> tuple[int, ...]:
         if not self.seating.binds:
             return ()
-        return tuple(index for index in sorted(self.continuing) if not self.admits([index]))
+        barred = {index for index in set(self._stand_ins.values()) if not self.admits([index])}
+        return tuple(index for index in sorted(self.continuing) if self._stand_ins[index] in barred)
 
     def settled(self) -> "Race":
         """With every seat decided, if no choice is left. Nobody is elected unopposed against “re-open nominations”."""
@@ -128,6 +129,26 @@ class Race:
         """The same for those who go out in this candidate's place."""
         case = "for-sitting" if index in self.sitting else "for-limits"
         return _passed_over(case, option=self.keys[index])
+
+    @cached_property
+    def _stand_ins(self) -> dict[int, int]:
+        """For each continuing candidate, one whom the terms treat alike, so that they are asked once for all such."""
+        kinds = self.seating.limits.kinds if self.seating.limits else {}
+        firsts: dict[object, int] = {}
+        sitting, reopening, keys = self.sitting, self.reopening, self.keys
+        return {
+            index: firsts.setdefault((index in sitting, index in reopening, kinds.get(keys[index])), index)
+            for index in self.continuing
+        }
+
+    def _conforms_without(self, index: int) -> bool:
+        if index not in self._spared:
+            self._spared[index] = self._without([index])._conforms
+        return self._spared[index]
+
+    @cached_property
+    def _spared(self) -> dict[int, bool]:
+        return {}
 
     def _without(self, losers: Iterable[int]) -> "Race":
         return replace(self, continuing=self.continuing.difference(losers))

@@ -218,3 +218,10 @@ def test_a_worker_makes_a_large_polls_countback_and_then_it_cannot_reopen(closed
         make_due_countbacks()
     assert poll.records.count() == 2
     assert verify(poll.records.last().file).exit_code == 0
+
+
+def test_a_countback_takes_the_close_from_its_record_but_verify_counts_it_again(closed, ask, verify, monkeypatch):
+    poll, counts = closed(), []
+    monkeypatch.setattr("tallying.record.countback.count_all", lambda *given: counts.append(1) or count_all(*given))
+    assert (ask(poll).json()["elected"], len(counts)) == (["C"], 1)
+    assert (verify(poll.records.last().file).exit_code, len(counts)) == (0, 3)

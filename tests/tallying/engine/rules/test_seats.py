@@ -9,6 +9,7 @@ import pytest
 from tallying.engine import Ballot, CountError, Election, Profile, Question, count
 from tallying.engine.document import result_document
 from tallying.engine.registry import get_method
+from tallying.engine.rules.race import Race
 from tests.support import profile
 
 TRANSFERS = ["stv", "meek", "ers97"]
@@ -222,3 +223,19 @@ def test_chances_are_absent_where_they_would_mislead():
     assert chances("schulze", ballots, default_option="B", majority="3:1") is None
     assert chances("plackett-luce", ballots, seats=2) is None
     assert chances("motion", ballots) is None
+
+
+def test_asking_the_terms_once_for_like_candidates_changes_no_count(monkeypatch):
+    def outcomes():
+        draw = random.Random(5)
+        for method in TRANSFERS * 30:
+            rankings = [Ballot([[item] for item in draw.sample(range(len(KEYS)), 3)]) for _ in range(9)]
+            try:
+                yield counted(method, Profile.from_ballots(rankings, KEYS), **random_terms(draw, KEYS)).to_json()
+            except CountError:
+                continue
+
+    once = list(outcomes())
+    monkeypatch.setattr(Race, "_stand_ins", property(lambda race: {index: index for index in race.continuing}))
+    assert sum("passed_over" in each for each in once) > 5
+    assert list(outcomes()) == once
