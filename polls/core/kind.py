@@ -160,6 +160,10 @@ class Kind:
         """The result document as this reader may see it."""
         return document
 
+    def reword(self, poll: Poll, number: int, question: Json, *, for_team: bool) -> Json:
+        """An entry of the document that `present` gave, numbered from 1, with the title and labels for a page."""
+        return question
+
     def panel_context(self, poll: Poll, document: Json | None) -> Json:
         """Extra context for this kind's panels."""
         return {}

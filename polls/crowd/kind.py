@@ -18,8 +18,9 @@ from polls.crowd.job import KIND_NAME, job_of, publication_of
 from polls.crowd.judgments import take_judgment
 from polls.crowd.media.storage import stop_waiting
 from polls.crowd.privacy import aliases_of_workers, erase_workers, public_document
+from polls.crowd.result_words import as_workers_read
 from polls.crowd.proposals import stock_job
-from polls.crowd.setup import checked_setup
+from polls.crowd.setup import MARKDOWN, checked_setup
 from polls.crowd.statements import real_questions
 from polls.crowd.workers import add_imported, author_with
 from polls.models import Access, Answer, Option, Poll, Question, Visibility
@@ -166,6 +167,11 @@ class Crowd(Kind):
 
     def present(self, poll: Poll, document: Json, *, for_team: bool) -> Json:
         return document if for_team else public_document(poll, document)
+
+    def reword(self, poll: Poll, number: int, question: Json, *, for_team: bool) -> Json:
+        if poll.setup["text_format"] != MARKDOWN:
+            return question
+        return question | as_workers_read(poll.pk, poll.box.lot, poll.box.rebuilt_at, number, for_team=for_team)
 
 
 def _complete_content(question: Question, options: Sequence[Option]) -> None:

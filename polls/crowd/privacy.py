@@ -45,7 +45,7 @@ NAMELESS_NOTES = ("divided", "side-bias", "under-criterion")
 
 def public_document(poll: Poll, document: Json) -> Json:
     """Built up from what is known to be harmless, as any other part may name a source."""
-    names = _public_names(poll.pk, poll.box.lot, poll.box.rebuilt_at)
+    names = public_names(poll.pk, poll.box.lot, poll.box.rebuilt_at)
     # Where there is a prompt, the title is the group's name, which workers never see.
     prompts = dict(poll.questions.values_list("position", Left("description", EXCERPT)))
     questions = [
@@ -94,7 +94,7 @@ def _blank(rows: QuerySet[Any], field: str) -> None:
 
 
 @lru_cache(maxsize=8)
-def _public_names(poll_id: str, lot: str, rebuilt_at: int) -> dict[int, dict[str, str]]:
+def public_names(poll_id: str, lot: str, rebuilt_at: int) -> dict[int, dict[str, str]]:
     """By position of each question that is not gold: its keys with what workers saw, in an order that says nothing."""
     options = Option.objects.filter(question__poll=poll_id, question__gold=[], withdrawn=False)
     files = (Coalesce("image", "media", output_field=CharField()), "media__kind")
@@ -106,6 +106,11 @@ def _public_names(poll_id: str, lot: str, rebuilt_at: int) -> dict[int, dict[str
         name = visible_label(key, label, system, bool(text or file or empty)) or tidy(text)
         name = name or (FILE_NAMES[kind or MediaKind.PICTURE] % digest(file)[:6] if file else _("Empty answer"))
         named.append((question, name, digest(f"{lot} {question} {key}"), key))
+    return told_apart(named)
+
+
+def told_apart(named: list[tuple[int, str, str, str]]) -> dict[int, dict[str, str]]:
+    """From each item's question, name, place among its namesakes, and key. Later namesakes are numbered."""
     names: dict[int, dict[str, str]] = defaultdict(dict)
     times: Counter[tuple[int, str]] = Counter()
     for question, name, _shuffle, key in sorted(named):

@@ -1,5 +1,6 @@
 """The results page, its figures, and the view for a meeting room."""
 
+from functools import partial
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
@@ -85,7 +86,8 @@ def room(request: HttpRequest, poll_id: str) -> HttpResponse:
     shown = _shown(request, poll, AUDIENCE, hidden, version)
     if not hidden:
         document = shown_document(shown["document"], poll)
-        shown["report"] = RoomReport(document, currency=poll.currency, page=request.GET.get("page"))
+        reword = partial(kind_of(poll).reword, poll, for_team=False)
+        shown["report"] = RoomReport(document, currency=poll.currency, page=request.GET.get("page"), reword=reword)
     shown |= {"voters": eligible_voters(poll), "is_loopback": is_loopback(poll.vote_url)}
     return render(request, "web/results/room.html", shown)
 
@@ -150,20 +152,22 @@ def _shown(request: HttpRequest, poll: Poll, standing: Standing, hidden: str, ve
         return {"poll": poll, "hidden": hidden, "version": "" if closed else version}
     document = results_of(poll, **standing)
     at_rest = closed and document["current"]
-    report = _report(poll, document, request.GET.get("page"))
+    report = _report(poll, document, standing, request.GET.get("page"))
     return {"poll": poll, "document": document, "report": report, "version": "" if at_rest else version}
 
 
-def _report(poll: Poll, document: Json, page: str | None = None) -> PagedReport:
+def _report(poll: Poll, document: Json, standing: Standing, page: str | None = None) -> PagedReport:
     remark = words_for(poll).say(Message("simulated-badge")) if poll.simulated else ""
     url = reverse("results", args=[poll.pk])
-    return PagedReport(shown_document(document, poll), currency=poll.currency, page=page, figure_url=url, remark=remark)
+    document, reword = shown_document(document, poll), partial(kind_of(poll).reword, poll, for_team=standing["on_team"])
+    return PagedReport(document, currency=poll.currency, page=page, figure_url=url, remark=remark, reword=reword)
 
 
 def _figure(request: HttpRequest, poll: Poll, number: int, name: str, limits: Limits = WHOLE) -> Figure:
-    document = results_of(poll, **_reader(request, poll))
+    standing = _reader(request, poll)
+    document = results_of(poll, **standing)
     known = 1 <= number <= len(document["questions"])
-    if known and (figure := _report(poll, document).question(number, limits).figure(name)):
+    if known and (figure := _report(poll, document, standing).question(number, limits).figure(name)):
         return figure
     raise _no_such_figure()
 

@@ -260,6 +260,25 @@ def test_the_requester_reads_markdown_without_its_marks(make_contest, owner):
         assert "*Question" not in page
 
 
+def test_results_pages_show_markdown_without_its_marks_and_the_document_keeps_them(make_contest, owner, client):
+    items = "id,prompt,system,text\n" + "".join(
+        f'i{at},## *Why*,{SYSTEMS[at]},"{text}"\n'
+        for at, text in enumerate([f"```c\nint a;\n```\n- **Long{' word' * 30}**", "**Same**", "*Same*"])
+    )
+    poll = make_contest(items, text_format="markdown", fields={"results": "live"})
+    Hand(poll, owner).work()
+    count_everything()
+    address = f"/p/{poll.pk}/results/"
+    pages = [client.get(address + part).text for part in ("", "1/crowd/", "1/crowd.svg", "1/crowd.csv")]
+    for page in [*pages, client_of(owner).get(f"/p/{poll.pk}/room/").text]:
+        assert ("int a; Long word" in page, "Same (2)" in page) == (True, True)
+        assert not [raw for raw in ("*Same", "*Long", "```", "*Why", *SYSTEMS) if raw in page]
+    team = client_of(owner).get(address).text
+    assert ("Why" in pages[0], "Why" in team, "*Why" in team) == (True, True, False)
+    (question,) = client.get(f"/api/v1/polls/{poll.pk}/results/").json()["questions"]
+    assert (question["title"], question["options"][:2]) == ("## *Why*", ["**Same**", "*Same*"])
+
+
 def exported(owner, poll, format):
     answer = call(owner, poll, f"exports/{format}/")
     assert answer.status_code == 200
