@@ -1,8 +1,10 @@
 import asyncio
 import gc
+import json
 import sys
 
 from rankwell.gateway import long_work
+from rankwell.startup import start_django
 
 
 def test_the_interpreter_is_as_before_once_the_last_request_ends_and_memory_is_given_back(monkeypatch):
@@ -28,3 +30,17 @@ def test_the_interpreter_is_as_before_once_the_last_request_ends_and_memory_is_g
     during, after = asyncio.run(scene())
     assert during[0] < usual[0]
     assert (during[1][2], after) == (long_work.NEVER, usual)
+
+
+def test_reading_a_large_result_brings_on_no_collection_of_older_objects(monkeypatch):
+    monkeypatch.setattr("django.setup", lambda: None)
+    monkeypatch.setattr("os.umask", lambda _mask: None)
+    usual, text = gc.get_threshold(), json.dumps([{"ranking": [["a"], ["b"]]}] * 30_000)
+    try:
+        start_django()
+        gc.collect()
+        before = gc.get_stats()[1:]
+        json.loads(text)
+        assert gc.get_stats()[1:] == before
+    finally:
+        gc.set_threshold(*usual)
