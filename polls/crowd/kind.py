@@ -18,8 +18,8 @@ from polls.crowd.job import KIND_NAME, job_of, publication_of
 from polls.crowd.judgments import take_judgment
 from polls.crowd.media.storage import stop_waiting
 from polls.crowd.privacy import aliases_of_workers, erase_workers, public_document
-from polls.crowd.result_words import as_workers_read
 from polls.crowd.proposals import stock_job
+from polls.crowd.result_words import as_workers_read
 from polls.crowd.setup import MARKDOWN, checked_setup
 from polls.crowd.statements import real_questions
 from polls.crowd.workers import add_imported, author_with
