@@ -19,7 +19,7 @@ from urllib.parse import urlencode
 from benchmarks.first_release import first_release
 from benchmarks.footprint import leaders_of, seconds_used
 from benchmarks.measure import Report
-from tests.fixtures.backends import Postgres, Redis
+from benchmarks.services import services_for
 from tests.fixtures.servers import Server
 
 WORKERS, TASKS_EACH = 50, 5
@@ -139,17 +139,10 @@ def run(server, services, fields, worker_class):
 
 def measure(folder, database, *, is_first_release):
     folder.mkdir()
-    environment, services = first_release(folder) if is_first_release else {}, []
-    with ExitStack() as stack:
-        if database == "postgres":
-            postgres, redis = Postgres(), Redis()
-            stack.callback(postgres.remove)
-            stack.callback(redis.stop)
-            environment |= {"DATABASE_URL": postgres.new_database(), "REDIS_URL": redis.url}
-            services = [redis.process.pid, int((postgres.folder / "data/postmaster.pid").read_text().split()[0])]
-        server = stack.enter_context(Server(folder, **environment))
+    release = first_release(folder) if is_first_release else {}
+    with services_for(database) as services, Server(folder, **release, **services.environment) as server:
         return {
-            f"{name}, {interface}": run(server, services, fields, worker_class)
+            f"{name}, {interface}": run(server, services.process_ids, fields, worker_class)
             for name, fields in jobs(is_first_release).items()
             for interface, worker_class in (("API", ApiWorker), ("page", PageWorker))
         }

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from benchmarks.first_release import first_release
 from benchmarks.measure import Report
-from tests.fixtures.backends import Postgres, Redis
+from benchmarks.services import services_for
 from tests.fixtures.servers import OPERATOR, Server
 from tests.support import DINNER, ROOT
 
@@ -172,14 +172,9 @@ def measure_idle(report, folder):
 
 
 def measure_postgres(report, folder):
-    postgres, redis = Postgres(), Redis()
-    try:
-        server = Server(folder, DATABASE_URL=postgres.new_database(), REDIS_URL=redis.url, EMAIL_URL="dummymail://")
-        postmaster = int((postgres.folder / "data/postmaster.pid").read_text().split()[0])
-        idle(report, "web, worker and beat", server, postmaster, redis.process.pid)
-    finally:
-        redis.stop()
-        postgres.remove()
+    with services_for("postgres") as services:
+        server = Server(folder, EMAIL_URL="dummymail://", **services.environment)
+        idle(report, "web, worker and beat", server, *services.process_ids)
 
 
 if __name__ == "__main__":

@@ -4,18 +4,17 @@ python -m benchmarks.gateway
 """
 
 import http.client
-import os
 import resource
 import select
 import socket
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
+from benchmarks.footprint import leaders_of, seconds_used
 from benchmarks.load import BALLOT, SITE
 from benchmarks.measure import Report
 from rankwell.gateway import THREADS
@@ -59,9 +58,7 @@ class WebServer(Server):
         self.start()
 
     def processor_seconds(self):
-        ids = subprocess.check_output(["pgrep", "-g", str(self.processes["web"].pid)], text=True).split()
-        fields = [Path(f"/proc/{each}/stat").read_text().rpartition(")")[2].split() for each in ids]
-        return sum(int(each[11]) + int(each[12]) for each in fields) / os.sysconf("SC_CLK_TCK")
+        return seconds_used(*leaders_of(self))
 
     def connect(self):
         return closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=60))

@@ -9,14 +9,14 @@ import sys
 import tempfile
 import time
 from bisect import bisect_left
-from contextlib import ExitStack
 from pathlib import Path
 
 from aiosmtpd.controller import Controller
 
 from benchmarks.first_release import first_release
 from benchmarks.measure import Report
-from tests.fixtures.backends import Postgres, Redis, free_port, wait_for
+from benchmarks.services import services_for
+from tests.fixtures.backends import free_port, wait_for
 from tests.fixtures.servers import Server
 
 SECONDS = 5
@@ -73,15 +73,20 @@ def cast_seconds(server, poll):
     return statistics.quantiles(seconds, n=20)[-1], max(seconds)
 
 
-def main(folder, services):
+def main(folder, database="sqlite"):
     report = Report()
     with (
         Sink() as sink,
-        Server(folder / "old", EMAIL_URL=sink.url, **services(), **first_release(folder / "old")) as old,
+        services_for(database) as services,
+        Server(folder / "old", EMAIL_URL=sink.url, **services.environment, **first_release(folder / "old")) as old,
     ):
         invite(old)
         slow_before, before = sink.rate(SLOW_ANSWER), sink.rate()
-    with Sink() as sink, Server(folder, EMAIL_URL=sink.url, **services()) as server:
+    with (
+        Sink() as sink,
+        services_for(database) as services,
+        Server(folder, EMAIL_URL=sink.url, **services.environment) as server,
+    ):
         poll, by_address = server.open_poll(), server.open_poll(access="email")
         usual, _ = cast_seconds(server, poll)
         invite(server)
@@ -110,13 +115,6 @@ def main(folder, services):
     report.finish()
 
 
-def postgres_and_redis(stack):
-    postgres, redis = Postgres(), Redis()
-    stack.callback(postgres.remove)
-    stack.callback(redis.stop)
-    return lambda: {"DATABASE_URL": postgres.new_database(), "REDIS_URL": redis.url}
-
-
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch, ExitStack() as cleanup:
-        main(Path(scratch), postgres_and_redis(cleanup) if "postgres" in sys.argv else dict)
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch), *sys.argv[1:])

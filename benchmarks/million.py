@@ -10,10 +10,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
+from benchmarks.footprint import family, leaders_of
 from benchmarks.measure import Report
-from tests.fixtures.backends import Postgres, Redis, wait_for
+from benchmarks.services import services_for
+from tests.fixtures.backends import wait_for
 from tests.fixtures.servers import Server
 from tests.support import ROOT
 
@@ -74,14 +77,13 @@ def download(server, path):
 
 
 def peak_megabytes(server):
-    """The most that any process of the server has held. One that died would be missing, so the log is checked too."""
+    """The most that any living process of the server has held. A fork or an idle worker that has ended is missing."""
     assert "Restarting" not in server.log
-    listing = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid="], text=True)
-    parents = dict(map(int, line.split()) for line in listing.splitlines())
-    family = {process.pid for process in server.processes.values()}
-    while children := {pid for pid, parent in parents.items() if parent in family} - family:
-        family |= children
-    return max(int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) for pid in family) / 1e3
+    statuses = ""
+    for process in family(*leaders_of(server)):
+        with suppress(OSError):
+            statuses += (process / "status").read_text()
+    return max(map(int, re.findall(r"VmHWM:\s+(\d+)", statuses))) / 1e3
 
 
 def measure(report, server):
@@ -120,15 +122,8 @@ def measure(report, server):
 
 def main(folder, database="sqlite"):
     report = Report()
-    postgres, redis = (Postgres(), Redis()) if database == "postgres" else (None, None)
-    services = {"DATABASE_URL": postgres.new_database(), "REDIS_URL": redis.url} if postgres else {}
-    try:
-        with Server(folder, **services) as server:
-            measure(report, server)
-    finally:
-        if postgres:
-            redis.stop()
-            postgres.remove()
+    with services_for(database) as services, Server(folder, **services.environment) as server:
+        measure(report, server)
     report.finish()
 
 

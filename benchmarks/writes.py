@@ -19,7 +19,8 @@ from aiosmtpd.controller import Controller
 from PIL import Image
 
 from benchmarks.measure import Report
-from tests.fixtures.backends import Postgres, Redis, free_port, wait_for
+from benchmarks.services import services_for
+from tests.fixtures.backends import free_port, wait_for
 from tests.fixtures.servers import Server
 from tests.support import ROOT
 
@@ -201,13 +202,9 @@ def main(folder, database="sqlite", *scenes):
         smtp = Controller(Busy(), "127.0.0.1", free_port(), ready_timeout=60, server_hostname="localhost")
         smtp.start()
         stack.callback(smtp.stop)
-        services = {"EMAIL_URL": f"smtp://127.0.0.1:{smtp.port}"}
-        if database == "postgres":
-            postgres, redis = Postgres(), Redis()
-            stack.callback(postgres.remove)
-            stack.callback(redis.stop)
-            services |= {"DATABASE_URL": postgres.new_database(), "REDIS_URL": redis.url}
-        server = stack.enter_context(Server(folder, PYTHONPATH=str(ROOT), **services))
+        environment = stack.enter_context(services_for(database)).environment
+        environment["EMAIL_URL"] = f"smtp://127.0.0.1:{smtp.port}"
+        server = stack.enter_context(Server(folder, PYTHONPATH=str(ROOT), **environment))
         stage = Stage(server, report)
         with stage.timing("nothing else"):
             time.sleep(1)
