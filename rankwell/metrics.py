@@ -23,7 +23,7 @@ from tallying.recount.stale import stale_results
 from workqueue.lanes import Lane
 
 FAILURES = {"refused": "Writes that were answered with 4xx.", "failed": "Requests that were answered with 5xx."}
-COUNTING_LANES = (Lane.QUICK, Lane.SLOW, Lane.HEAVY)
+COUNTING_LANES = (Lane.QUICK, Lane.SLOW)
 # The client takes 7 MB, which a server without Redis is spared.
 CACHE_FAULTS = [import_module("redis").RedisError] if settings.REDIS_URL else []
 

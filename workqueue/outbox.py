@@ -47,13 +47,13 @@ LinkKeeper = Callable[[list[Any]], list[Any]]
 
 
 @dataclass
-class Pace:
-    """The size of this worker's next batch."""
+class NextBatch:
+    """How many mails this worker claims next. It follows the server's speed."""
 
     mails: int = 1
 
 
-pace = Pace()
+next_batch = NextBatch()
 
 
 def due(mails: QuerySet[Any]) -> QuerySet[Any]:
@@ -79,7 +79,7 @@ def has_due(mails: QuerySet[Any], *, for_roll: bool = False) -> bool:
 def take_turn(mails: QuerySet[Any], write: Writer, keep_links: LinkKeeper = list, *, for_roll: bool = False) -> bool:
     """Sends the first of the mails that are due. Returns whether it tried any."""
     deadline = time.monotonic() + TURN_SECONDS
-    if not (rows := _next_batch(mails, TURN, deadline, for_roll)):
+    if not (rows := _next_rows(mails, TURN, deadline, for_roll)):
         return False
     try:
         connections = Connections()
@@ -93,13 +93,13 @@ def take_turn(mails: QuerySet[Any], write: Writer, keep_links: LinkKeeper = list
             batch.deliver(write, keep_links)
             if batch.ends_turn or connections.rounds >= TURN or time.monotonic() > deadline:
                 break
-            rows = _next_batch(mails, (TURN - connections.rounds) * connections.most, deadline, for_roll)
+            rows = _next_rows(mails, (TURN - connections.rounds) * connections.most, deadline, for_roll)
     return True
 
 
-def _next_batch(mails: QuerySet[Any], most: int, deadline: float, for_roll: bool) -> list[Any]:
+def _next_rows(mails: QuerySet[Any], most: int, deadline: float, for_roll: bool) -> list[Any]:
     """Waits for room under the provider's limit, if there will be some before the deadline."""
-    while rows := list(due(mails)[: min(most, pace.mails)]):
+    while rows := list(due(mails)[: min(most, next_batch.mails)]):
         room, first = allowance.room(for_roll=for_roll), rows[0]
         if room.mails:
             # A mail that a dead worker held goes alone, as it may be what killed the worker.
@@ -203,7 +203,7 @@ class Batch:
                 Delivery(row, self, outcome).make()
             offered, rounds = offered + len(outcomes), rounds + 1
             fitting = max(1, int(BATCH_SECONDS * rounds / (time.perf_counter() - start)))
-            pace.mails = 1 if self.ends_turn else min(fitting * self.connections.most, LARGEST_BATCH)
+            next_batch.mails = 1 if self.ends_turn else min(fitting * self.connections.most, LARGEST_BATCH)
         return offered
 
 

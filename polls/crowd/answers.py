@@ -13,6 +13,7 @@ from polls.models.crowd import Assignment, Job, Stage
 from tallying.box.snapshot import read_imported
 from tallying.engine import Ballot, Profile
 from tallying.formats.streaming import BATCH
+from workqueue.pieces import in_batches
 
 # One line of a file can stand for billions of judgments, and each would be written out.
 MAX_IMPORTED_PAIRS = 3_000_000
@@ -45,8 +46,8 @@ def _answered(job: Job, criterion: int) -> Iterator[Judgment]:
     fields = ("pk", "worker__external_id", "question", "shown", "answered_at", "seconds", "reason", "both_bad")
     # Only here by job, or SQLite would go through all the job's rows for each batch.
     ids = list(rows.filter(job=job).values_list("pk", flat=True))
-    for start in range(0, len(ids), BATCH):
-        batch = rows.filter(pk__in=ids[start : start + BATCH]).values_list(*fields, "ranking", "further_rankings")
+    for some in in_batches(ids, BATCH):
+        batch = rows.filter(pk__in=some).values_list(*fields, "ranking", "further_rankings")
         for pk, worker, question, shown, at, seconds, reason, both_bad, first, further in batch:
             ranking = [first, *further][criterion]
             yield Judgment(

@@ -54,11 +54,12 @@ def tidy_election(poll_id: str, state: str) -> None:
     """What came before the poll reached this state goes, for as long as it stays in it."""
     if not (poll := Poll.objects.select_related("box").filter(pk=poll_id).first()):
         return
+    writes: Iterator[None]
     if state == State.CLOSED:
         # The tries hold addresses that nobody confirmed, and the times at which people came.
         writes = chain(_cancelling_mail(poll), deleting(poll.applications.all()), deleting(poll.guesses.all()))
     else:
-        writes = chain(deleting(poll.mails.filter(purpose=Purpose.RESULT)))
+        writes = deleting(poll.mails.filter(purpose=Purpose.RESULT))
     write_in_pieces(writes, partial(lock_box, poll.box), wanted=lambda: poll.state == state)
 
 

@@ -67,8 +67,8 @@ def stop(children: Sequence[Child]) -> None:
         child.process.close()
 
 
-def apart(work: Callable[[], Value]) -> Value:
-    """Does it in a child, so that neither the memory that it takes nor any thread that it starts stays here."""
+def in_child(work: Callable[[], Value]) -> Value:
+    """Waits for its value. Neither the memory that it takes nor any thread that it starts stays here."""
     answers, answering = multiprocessing.Pipe(duplex=False)
     with answers:
         with answering:

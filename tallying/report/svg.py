@@ -42,9 +42,8 @@ def tag(name: str, *children: str, **attributes: str | float) -> Markup:
 
 @lru_cache(maxsize=2_048, typed=True)  # the cells of a grid share nearly all of theirs
 def _attribute(key: str, value: str | float) -> str:
-    return (
-        f' {key.rstrip("_").replace("_", "-")}="{_escaped(value) if isinstance(value, str) else round(value, 2) + 0}"'
-    )
+    written = _escaped(value) if isinstance(value, str) else round(value, 2) + 0  # never -0.0, which is cached as 0.0
+    return f' {key.rstrip("_").replace("_", "-")}="{written}"'
 
 
 def join(children: Iterable[str]) -> Markup:

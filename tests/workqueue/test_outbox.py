@@ -244,7 +244,7 @@ def test_a_batch_leaves_alone_the_link_that_another_worker_is_sending(smtp, orga
         return claim(lease, **unchanged)
 
     monkeypatch.setattr(BatchLease, "claim", claim_after_another_worker)
-    outbox.pace.mails = 2
+    outbox.next_batch.mails = 2
     account_mail.deliver_waiting()
     assert [to for [to], _ in smtp.received] == [address(1)]
     assert [Invitation.objects.get(pk=theirs.pk).digest] == kept

@@ -55,8 +55,7 @@ def check_sizes(uploads: Sequence[File]) -> None:
 def read_bytes(media: Media, start: int, end: int) -> Iterator[bytes]:
     """From `start` up to `end`, counted over all its parts. Raises ValueError if it is deleted meanwhile."""
     numbers = range(start // PIECE_BYTES, (end - 1) // PIECE_BYTES + 1)
-    for at in range(0, len(numbers), PIECES_AT_ONCE):
-        some = numbers[at : at + PIECES_AT_ONCE]
+    for some in in_batches(numbers, PIECES_AT_ONCE):
         rows = media.pieces.filter(number__range=(some[0], some[-1])).order_by("number")
         for number, data in zip(some, rows.values_list("data", flat=True), strict=True):
             offset = number * PIECE_BYTES

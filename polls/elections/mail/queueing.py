@@ -26,7 +26,7 @@ BETWEEN_REMINDERS = timedelta(hours=1)
 RESET = ("status", "error", "reason", "sent_at", "attempts", "lease", "leased_until")  # when a mail is queued again
 
 
-class Mailing(NamedTuple):
+class Recipients(NamedTuple):
     """Finds the voters who should have a mail and have not.
 
     It joins no tables: while one grows, PostgreSQL misjudges its size, and may then take minutes over a join.
@@ -87,7 +87,7 @@ def announce_result(poll: Poll) -> None:
 
 def send_mail(poll: Poll, actor: User | None, purpose: str) -> int:
     """Queues a mail for everyone who should have it and has not, failures included. Returns how many."""
-    queued = len(Mailing(purpose, failures=True).due_on(poll))
+    queued = len(Recipients(purpose, failures=True).due_on(poll))
     with atomic_then_chores():
         lock_box(poll.box)
         require_roll(poll)
@@ -107,15 +107,15 @@ def queue_mail(poll_id: str, purpose: str, failures: bool = False, news_from: st
     """It stops when the poll closes or reopens."""
     if not (poll := Poll.objects.select_related("box").filter(pk=poll_id).first()):
         return
-    mailing = Mailing(purpose, failures, news_from)
+    recipients = Recipients(purpose, failures, news_from)
 
     def is_timely() -> bool:
         return poll.state == State.CLOSED if purpose == Purpose.RESULT else poll.box.takes_ballots
 
     def queue(voter_ids: list[int]) -> None:
-        _queue(poll, purpose, mailing.due_among(Voter.stored.filter(pk__in=voter_ids)))
+        _queue(poll, purpose, recipients.due_among(Voter.stored.filter(pk__in=voter_ids)))
 
-    due = mailing.due_on(poll)
+    due = recipients.due_on(poll)
     write_in_pieces(map(queue, in_batches(due)), partial(lock_box, poll.box), is_timely)
     note_growth(Mail, len(due))
 

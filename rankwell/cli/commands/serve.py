@@ -9,7 +9,7 @@ from django.conf import settings
 from rankwell.cli.commands.web import processes_option
 from rankwell.processes.addresses import claim_address, is_listening
 from rankwell.processes.beat import run_beat
-from rankwell.processes.children import apart
+from rankwell.processes.children import in_child
 from rankwell.processes.preparation import announce, load, prepare
 from rankwell.processes.supervisor import Role
 from rankwell.processes.web import web_roles
@@ -25,7 +25,7 @@ def command(host: str, port: int, demo: bool, processes: int) -> None:
     """Migrate, then run the web server and the workers until Ctrl-C."""
     address = claim_address(host, port)
     load()
-    examples = apart(partial(_prepare, demo))
+    examples = in_child(partial(_prepare, demo))
     others = web_roles(address, port, processes)
     if settings.REDIS_URL:
         others["beat"] = Role("scheduler", run_beat)

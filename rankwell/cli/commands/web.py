@@ -3,7 +3,7 @@
 import click
 
 from rankwell.processes.addresses import claim_address
-from rankwell.processes.children import apart
+from rankwell.processes.children import in_child
 from rankwell.processes.preparation import announce, load, prepare
 from rankwell.processes.supervisor import supervise
 from rankwell.processes.web import web_roles
@@ -21,6 +21,6 @@ def command(host: str, port: int, processes: int) -> None:
     """Migrate, then run the web server. Results need `worker` too."""
     address = claim_address(host, port)
     load()
-    apart(prepare)
+    in_child(prepare)
     announce()
     supervise(web_roles(address, port, processes))
