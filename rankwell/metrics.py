@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from importlib import import_module
 
-from django.conf import settings
 from django.core.cache import caches
 from django.db.models import Count, Min, OuterRef, Subquery, Sum
 from django.db.models.functions import Coalesce
@@ -24,8 +22,6 @@ from workqueue.lanes import Lane
 
 FAILURES = {"refused": "Writes that were answered with 4xx.", "failed": "Requests that were answered with 5xx."}
 COUNTING_LANES = (Lane.QUICK, Lane.SLOW)
-# The client takes 7 MB, which a server without Redis is spared.
-CACHE_FAULTS = [import_module("redis").RedisError] if settings.REDIS_URL else []
 
 
 class Metrics(APIView):
@@ -41,7 +37,7 @@ def count_refusals(get_response: View) -> View:
         response = get_response(request)
         if response.status_code >= (400 if request.method == "POST" else 500):
             key = f"requests-{'failed' if response.status_code >= 500 else 'refused'}"
-            with suppress(*CACHE_FAULTS, ValueError):
+            with suppress(Exception):  # each cache backend has errors of its own
                 caches["counters"].add(key, 0, timeout=None)
                 caches["counters"].incr(key)
         return response
@@ -56,7 +52,7 @@ class _Figures(Collector):
         failed = Result.objects.exclude(error="").count()
         yield GaugeMetricFamily("rankwell_failed_results", "Results whose last count failed.", failed)
         yield from _staleness()
-        with suppress(*CACHE_FAULTS):
+        with suppress(Exception):
             for name, meaning in FAILURES.items():
                 count = caches["counters"].get(f"requests-{name}", 0)
                 yield CounterMetricFamily(f"rankwell_requests_{name}", meaning, count)
