@@ -33,10 +33,6 @@ class TooLate(Conflict):
     """The answer is not counted. It is kept, and paid."""
 
 
-class _NoLongerHeld(Exception):
-    pass
-
-
 class _Judgment(NamedTuple):
     packed: bytes
     verdicts: Sequence[Verdict]
@@ -105,14 +101,13 @@ def _store_first(worker: Worker, held: Assignment, judgment: _Judgment) -> box.S
     """The usual case, as cheaply as a cast. None if the task or the job has changed since, and nothing was stored."""
     held_since = held.held_since
 
-    def admit() -> None:
+    def admit() -> bool:
         fields = _note_answer(held, Stage.ANSWERED, judgment)
-        if not rows.update(held, fields, only_if={"stage": Stage.HELD, "held_since": held_since}):
-            raise _NoLongerHeld
+        return rows.update(held, fields, only_if={"stage": Stage.HELD, "held_since": held_since})
 
     try:
         stored = _cast(worker, held, judgment, admit=admit, may_change=False)
-    except (_NoLongerHeld, box.UnchangeableError, box.BoxClosedError):
+    except (box.NotAdmittedError, box.UnchangeableError, box.BoxClosedError):
         return None
     return stored if stored is box.Stored.NEW else None
 

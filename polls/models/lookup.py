@@ -1,5 +1,6 @@
 """What every voter needs of a poll, by hand: the ORM takes several times as long to build the queries."""
 
+from collections.abc import Sequence
 from copy import copy
 
 from polls.models.poll import Option, Poll, Question
@@ -30,14 +31,17 @@ def questions_with_options(poll: Poll) -> list[Question]:
     return list(questions.values())
 
 
-def _look_up(poll_id: str, askers: list[None]) -> list[Poll | None]:
-    found = select_both(Poll, Box, _WITH_BOX, poll_id)
-    return [_joined(*map(copy, found)) if found else None for _ in askers]
+def copy_with_box(poll: Poll) -> Poll:
+    own = copy(poll)
+    own.box = copy(poll.box)
+    return own
 
 
-def _joined(poll: Poll, box: Box) -> Poll:
-    poll.box = box
-    return poll
+def _look_up(poll_id: str, askers: list[None]) -> Sequence[Poll | None]:
+    if not (found := select_both(Poll, Box, _WITH_BOX, poll_id)):
+        return [None] * len(askers)
+    poll, poll.box = found
+    return [poll, *(copy_with_box(poll) for _ in askers[1:])]
 
 
 _LOOKUPS = Groups(_look_up)

@@ -1,7 +1,7 @@
 """The ballot box: casting, secret bundles, packing and snapshots."""
 
 # ruff: noqa: F401 - the package's interface
-from tallying.box.casting import Stored, UnchangeableError, cast, holds
+from tallying.box.casting import NewBallot, NotAdmittedError, Stored, UnchangeableError, cast, cast_all, holds
 from tallying.box.changes import (
     BoxClosedError,
     add_analysis,

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from sealing import Key, server_key
 from tallying.box import envelopes
-from tallying.box.rows import changes_a_row, run, select
+from tallying.box.rows import rows_changed, run, select
 from tallying.box.statements import NewBallot
 from tallying.models import BoxKey, Bundle, Layout
 
@@ -56,7 +56,7 @@ class OpenBundles:
     def save(self) -> None:
         for prefix in sorted(self.changed):
             stored = envelopes.write_bundle(self.by_prefix[prefix])
-            if not changes_a_row(_REWRITE, stored, self.box_id, prefix):
+            if not rows_changed(_REWRITE, stored, self.box_id, prefix):
                 Bundle.objects.create(box_id=self.box_id, prefix=prefix, ballots=stored)
 
     def _prefix_of(self, tracker: bytes) -> str:

@@ -93,17 +93,17 @@ def short_transaction() -> Iterator[None]:
             _not_committing.set()
 
 
-def in_own_language(work: Callable[[], Reply]) -> Callable[[], Reply | Exception]:
+def in_own_language(work: Callable[..., Reply]) -> Callable[..., Reply | Exception]:
     """For work that a group's leader does: it returns its refusal, in the language of the thread that asked.
 
     The database's errors are raised, as they end the whole transaction.
     """
     language = translation.get_language()
 
-    def attempt() -> Reply | Exception:
+    def attempt(*arguments: Any) -> Reply | Exception:
         try:
             with nullcontext() if translation.get_language() == language else translation.override(language):
-                return work()
+                return work(*arguments)
         except (DatabaseError, InterfaceError):
             raise
         except Exception as refusal:

@@ -19,10 +19,10 @@ def run(sql: str, *values: Any) -> list[tuple[Any, ...]]:
         return cursor.fetchall() if cursor.cursor.description else []
 
 
-def changes_a_row(sql: str, *values: Any) -> bool:
+def rows_changed(sql: str, *values: Any) -> int:
     with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
         _execute(cursor, sql, values)
-        return bool(cursor.cursor.rowcount > 0)
+        return int(cursor.cursor.rowcount)
 
 
 def marks_for(values: Sized) -> str:
@@ -56,7 +56,7 @@ def update(row: models.Model, names: Sequence[str], only_if: Mapping[str, Any] =
     changes = ", ".join(f'"{field.column}" = %s' for field in fields)
     conditions = " AND ".join(f'"{column}" = %s' for column in (row._meta.pk.column, *only_if))
     values = (*_values(row, fields), row.pk, *only_if.values())
-    return changes_a_row(f"UPDATE {row._meta.db_table} SET {changes} WHERE {conditions}", *values)
+    return rows_changed(f"UPDATE {row._meta.db_table} SET {changes} WHERE {conditions}", *values)
 
 
 def _execute(cursor: CursorWrapper, sql: str, values: Sequence[Any]) -> None:

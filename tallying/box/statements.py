@@ -3,9 +3,10 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+from django.db import connection
 from django.utils import timezone
 
-from tallying.box.rows import changes_a_row, marks_for, run
+from tallying.box.rows import marks_for, rows_changed, run
 
 _LOCK_OVERDUE = "UPDATE tallying_box SET revision = revision WHERE id = %s AND state = 'open'"
 _LOCK = f"{_LOCK_OVERDUE} AND (closes_at IS NULL OR closes_at > %s)"
@@ -13,10 +14,11 @@ _INSERT = 'INSERT INTO tallying_ballot (box_id, revision, cast_at, "key", answer
 
 
 class NewBallot(NamedTuple):
-    key: str
-    answers: bytes
+    key: str  # 64 hex digits
+    answers: bytes  # packed
     voter: str = ""
     weight: float = 1.0
+    may_change: bool = True  # the ballot that the key has already
 
 
 class OpenRows:
@@ -38,8 +40,11 @@ class OpenRows:
         if replaced := self.new.keys() & self.stored.keys():
             retire = f'UPDATE tallying_ballot SET "key" = NULL, retired = %s WHERE {_among(replaced)}'
             run(retire, revision, self.box_id, *replaced)
-        now = timezone.now()
-        rows = [(self.box_id, own, now, *ballot) for own, ballot in enumerate(self.new.values(), revision)]
+        now = connection.ops.adapt_datetimefield_value(timezone.now())
+        rows = [
+            (self.box_id, own, now, each.key, each.answers, each.voter, each.weight)
+            for own, each in enumerate(self.new.values(), revision)
+        ]
         marks = ", ".join(f"({marks_for(row)})" for row in rows)
         run(_INSERT + marks, *(value for row in rows for value in row))
 
@@ -49,7 +54,7 @@ def lock_if_open(box_id: int, *, overdue: bool = False) -> bool:
 
     Checking the state first and writing afterwards would let a ballot in after the close; one UPDATE does both.
     """
-    return changes_a_row(_LOCK_OVERDUE, box_id) if overdue else changes_a_row(_LOCK, box_id, timezone.now())
+    return bool(rows_changed(_LOCK_OVERDUE, box_id) if overdue else rows_changed(_LOCK, box_id, timezone.now()))
 
 
 def advance(box_id: int, *, revisions: int, ballots: int) -> None:

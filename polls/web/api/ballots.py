@@ -11,8 +11,7 @@ from rest_framework.response import Response
 from accounts.api.base import PublicView, endpoint
 from accounts.authentication import credential_in
 from accounts.refusals import Invalid
-from polls.core.access import linked_poll
-from polls.core.voting import cast_ballot
+from polls.core.voting import cast_by_link
 from polls.web.api.base import VOTER_OR_NOBODY
 from tallying.box import Stored
 
@@ -69,10 +68,9 @@ class Ballots(PublicView):
     )
     def post(self, request: Request, poll_id: str) -> Response:
         """Casts a ballot: 201 for a new one, 200 for a retry or a change. It is on disk before the answer is sent."""
-        poll = linked_poll(poll_id)
         if not isinstance(request.data, Mapping):
             raise Invalid("invalid", _("The body must be a JSON object with “answers”."))
-        cast = cast_ballot(poll, request.data, credential_in(request, "Voter"))
+        cast = cast_by_link(poll_id, request.data, credential_in(request, "Voter"))
         return Response({"receipt": cast.receipt, "tracker": cast.tracker}, 201 if cast.stored is Stored.NEW else 200)
 
 

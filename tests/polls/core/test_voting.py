@@ -2,14 +2,17 @@
 
 import re
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import pytest
 from django.utils import timezone
 
 from accounts.models import Action
 from accounts.refusals import Conflict, Forbidden, Missing
+from polls.core import voting
 from polls.core.drafting import update_poll
 from polls.core.history import history_of
+from polls.core.languages import speaking
 from polls.core.lifecycle import close_poll, open_poll, recount_poll
 from polls.core.receipts import new_receipt
 from polls.core.results import results_of
@@ -23,6 +26,7 @@ from tallying.engine import count
 from tallying.formats import read
 from tallying.models import Ballot, Batch, Result
 from tests.fixtures.elections import ABC, codes_for, finish, pass_deadline, vote_by_codes
+from tests.fixtures.groups import behind_another
 from tests.fixtures.people import api_client, count_everything, vote
 
 either_box = pytest.mark.parametrize("secret", [True, False])
@@ -227,3 +231,23 @@ def test_withdrawals_that_are_refused_change_nothing(make_poll):
         assert not poll.questions.get().options.filter(withdrawn=True).exists()
     with pytest.raises(Missing):
         withdraw_option(pair, None, 1, "B")
+
+
+@either_box
+@pytest.mark.django_db(transaction=True)
+def test_casts_in_one_group_admit_each_voter_once_and_refuse_each_in_their_own_language(make_poll, secret, monkeypatch):
+    poll = make_poll(ABC, access="roll", secret=secret)
+    first, second, third = codes_for(poll, 3)
+
+    def send(code, option, language="en"):
+        with speaking(language):
+            return cast_ballot(poll, {"answers": [{"ranking": [option]}]}, code)
+
+    sent = [(first, "A"), (first, "B"), (second, "Z", "de"), ("wrong", "A"), (third, "C")]
+    futures, sizes = behind_another(voting._CASTS, poll.pk, [partial(send, *each) for each in sent], monkeypatch)
+    codes = [each.exception() and each.exception().code for each in futures]
+    assert (codes, sizes[0]) == ([None, "already_voted", "unknown_option", "wrong_code", None], 5)
+    assert "options" not in futures[2].exception().detail
+    assert "not valid" in futures[3].exception().detail
+    assert list(poll.voters.values_list("voted", flat=True)) == [True, False, True]
+    assert Poll.objects.get(pk=poll.pk).box.ballots == 2

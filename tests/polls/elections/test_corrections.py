@@ -249,9 +249,9 @@ def meanwhile(monkeypatch):
     def arrange(act):
         identify = voting.identify
 
-        def identify_and_act(poll, code):
+        def identify_and_act(*arguments):
             monkeypatch.setattr(voting, "identify", identify)
-            voter = identify(poll, code)
+            voter = identify(*arguments)
             act()
             return voter
 

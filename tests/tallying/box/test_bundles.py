@@ -25,7 +25,7 @@ def filled(casts):
     secret = Box.objects.create(state=State.OPEN, secret=True)
     Layout.objects.create(box=secret, questions=[{"options": list("abc"), "settings": {}}])
     for key, answers in casts:
-        box.cast(secret, key, answers, voter="Ann", weight=7)
+        box.cast_all(secret, [box.NewBallot(key, answers, "Ann", 7)])
     secret.refresh_from_db()
     return secret
 
@@ -118,12 +118,9 @@ def test_keys_made_to_share_a_prefix_are_all_kept():
 
 
 def test_a_refused_cast_leaves_the_box_as_it_was():
-    def refuse():
-        raise PermissionError
-
     secret = filled([(f"{number:x}" * 64, b"x") for number in range(4)])
     before = rows(secret), secret.revision, secret.ballots
-    with pytest.raises(PermissionError):
-        box.cast(secret, "f" * 64, b"y", admit=refuse)
+    with pytest.raises(box.NotAdmittedError):
+        box.cast(secret, "f" * 64, b"y", admit=lambda: False)
     secret.refresh_from_db()
     assert (rows(secret), secret.revision, secret.ballots) == before

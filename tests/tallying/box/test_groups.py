@@ -5,44 +5,14 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import pytest
-from django.db import OperationalError, connection
-from django.utils import translation
+from django.db import OperationalError
 
 from tallying import box
 from tallying.box import bundles, casting, groups
 from tallying.box.snapshot import read_pile
 from tallying.models import Box, Layout, State
 from tests.fixtures.backends import wait_for
-
-
-def behind_another(grouped, key, calls, monkeypatch):
-    """The futures of calls that all come while another request under the key is served, and the sizes of the groups."""
-    serve, may_go, sizes = grouped._serve, threading.Event(), []
-
-    def held_up(key, requests):
-        if requests == ["ahead"]:
-            return [may_go.wait(30)]
-        sizes.append(len(requests))
-        try:
-            return serve(key, requests)
-        finally:
-            connection.close()
-
-    monkeypatch.setattr(grouped, "_serve", held_up)
-    with ThreadPoolExecutor(len(calls) + 1) as threads:
-        threads.submit(grouped.join, key, "ahead")
-        wait_for(lambda: key in grouped._latest and grouped._latest[key].has_started)
-        futures = []
-        for count, call in enumerate(calls, 1):
-            futures.append(threads.submit(call))
-            wait_for(lambda n=count: not (last := grouped._latest[key]).has_started and len(last.requests) == n)
-        may_go.set()
-    assert not grouped._latest
-    return futures, sizes
-
-
-def outcomes(futures):
-    return [type(each.exception()) if each.exception() else each.result() for each in futures]
+from tests.fixtures.groups import behind_another, outcomes
 
 
 def open_box(**fields):
@@ -52,7 +22,7 @@ def open_box(**fields):
 
 
 def refuse():
-    raise PermissionError(translation.get_language())
+    raise PermissionError
 
 
 def test_each_gets_its_own_reply_or_error(monkeypatch):
@@ -79,23 +49,19 @@ def test_casts_in_one_group_end_as_they_would_one_by_one(secret, monkeypatch):
     shared = open_box(secret=secret)
     box.cast(shared, "0" * 64, b"before")
 
-    def in_german():
-        with translation.override("de"):
-            return box.cast(shared, "3" * 64, b"refused", admit=refuse)
-
     calls = [
         partial(box.cast, shared, "9" * 64, b"first"),
-        partial(box.cast, shared, "9" * 64, b"first", admit=refuse),
+        partial(box.cast, shared, "9" * 64, b"first", admit=lambda: False),
         partial(box.cast, shared, "9" * 64, b"forbidden", may_change=False),
         partial(box.cast, shared, "9" * 64, b"second"),
-        in_german,
+        partial(box.cast, shared, "3" * 64, b"refused", admit=lambda: False),
         partial(box.cast, shared, "0" * 64, b"after!"),
         *(partial(box.cast, shared, digit * 64, b"others") for digit in "5af"),
     ]
-    futures, sizes = behind_another(casting._CASTS, (shared.pk, secret, False), calls, monkeypatch)
-    new, same, changed = box.Stored
-    assert outcomes(futures) == [new, same, box.UnchangeableError, changed, PermissionError, changed, new, new, new]
-    assert (sizes, futures[4].exception().args) == ([9], ("de",))
+    futures, sizes = behind_another(casting._WAITING, (shared.pk, False), calls, monkeypatch)
+    new, same, changed, refused = *box.Stored, box.NotAdmittedError
+    assert outcomes(futures) == [new, same, box.UnchangeableError, changed, refused, changed, new, new, new]
+    assert sizes == [9]
     box.close_box(shared)
     pile = read_pile(shared)
     stored = [bytes(pile.answers[start : start + 6]) for start in range(0, len(pile.answers), 6)]
@@ -110,7 +76,7 @@ def test_when_the_database_fails_nobody_in_the_group_is_told_that_their_ballot_i
         raise OperationalError
 
     calls = [partial(box.cast, shared, "1" * 64, b"x"), partial(box.cast, shared, "2" * 64, b"y", admit=fail)]
-    futures, _ = behind_another(casting._CASTS, (shared.pk, False, False), calls, monkeypatch)
+    futures, _ = behind_another(casting._WAITING, (shared.pk, False), calls, monkeypatch)
     assert outcomes(futures) == [OperationalError] * 2
     assert not box.holds(shared, "1" * 64)
 
