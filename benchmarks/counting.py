@@ -9,13 +9,13 @@ import statistics
 import sys
 import tempfile
 import time
-from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks.first_release import first_release
 from benchmarks.footprint import leaders_of, seconds_used
 from benchmarks.measure import Report
-from tests.fixtures.backends import Postgres, Redis, wait_for
+from benchmarks.services import services_for
+from tests.fixtures.backends import wait_for
 from tests.fixtures.servers import Server
 
 A_FEW_SECONDS = 5
@@ -165,14 +165,11 @@ def measure_share(report, server):
 
 def main(wanted):
     parts, report = {"turns": measure_turns, "ballot": measure_ballot, "share": measure_share}, Report()
-    with ExitStack() as stack:
-        folder, services = Path(stack.enter_context(tempfile.TemporaryDirectory())), {}
-        if "postgres" in wanted:
-            postgres, redis = Postgres(), Redis()
-            stack.callback(postgres.remove)
-            stack.callback(redis.stop)
-            services = {"DATABASE_URL": postgres.new_database(), "REDIS_URL": redis.url}
-        server = stack.enter_context(Server(folder, **services))
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        services_for("postgres" if "postgres" in wanted else "sqlite") as services,
+        Server(Path(folder), **services.environment) as server,
+    ):
         for part in [name for name in parts if name in wanted] or parts:
             parts[part](report, server)
         report.check("Errors in the log", server.log.count("Traceback"), at_most=0)

@@ -2,7 +2,7 @@
 
 python -m benchmarks.hall [sqlite | postgres | postgres-2] [live | after-vote | reveal] ...
 
-Each hall takes a minute and a quarter, and needs both cores to itself.
+Each hall takes two minutes, and needs both cores to itself.
 Without arguments, all run on SQLite, and the live one on PostgreSQL too.
 """
 
@@ -15,7 +15,6 @@ import statistics
 import sys
 import tempfile
 import time
-from contextlib import ExitStack
 from pathlib import Path
 
 import httpx
@@ -23,16 +22,13 @@ import httpx
 from benchmarks.footprint import leaders_of, seconds_used
 from benchmarks.measure import Report
 from benchmarks.phones import Phone
-from tests.fixtures.backends import Postgres, Redis
+from benchmarks.services import SETUPS, services_for
 from tests.fixtures.servers import OPERATOR, Server
 
 PHONES, ARRIVING_SECONDS, CHOOSING_SECONDS = 2_000, 54, 2
-# Where nobody watches, the load does not grow. So this many, arriving at the same rate, give the baseline.
-UNWATCHED_PHONES = 400
 LAST_SECONDS = 15
 OPTIONS = [f"Option {number}" for number in range(6)]
 LANGUAGES = ["en-GB,en;q=0.9"] * 5 + ["en-US,en;q=0.9"] * 3 + ["de-DE,de;q=0.9,en;q=0.8", "pl-PL,pl;q=0.9"]
-PROCESSES = {"sqlite": None, "postgres": "1", "postgres-2": "2"}
 POLLS = {
     "live": {"embed_sites": ["https://example.org"]},
     "after-vote": {"results": "after_vote"},
@@ -112,7 +108,7 @@ def organisers_session(server):
 
 
 def measure(report, server, name, fields, session):
-    unwatched = asyncio.run(Hall(server, fields, UNWATCHED_PHONES).run())
+    unwatched = asyncio.run(Hall(server, fields, PHONES).run())
     hall, used, own = Hall(server, fields, PHONES), seconds_used(*leaders_of(server)), time.process_time()
     try:
         asyncio.run(hall.run(session))
@@ -133,15 +129,11 @@ def measure(report, server, name, fields, session):
 
 
 def run_on(report, setup, polls):
-    with ExitStack() as stack:
-        folder, services = Path(stack.enter_context(tempfile.TemporaryDirectory())), {}
-        if PROCESSES[setup]:
-            postgres, redis = Postgres(), Redis()
-            stack.callback(postgres.remove)
-            stack.callback(redis.stop)
-            services = {"DATABASE_URL": postgres.new_database(), "REDIS_URL": redis.url}
-            services["RANKWELL_PROCESSES"] = PROCESSES[setup]
-        server = stack.enter_context(Server(folder, **services))
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        services_for(setup) as services,
+        Server(Path(folder), **services.environment) as server,
+    ):
         session = organisers_session(server)
         # The first requests load templates and catalogues, which would slow the baseline and so flatter the ratio.
         asyncio.run(Hall(server, POLLS["live"], 30).run(session))
@@ -154,7 +146,7 @@ def main(arguments):
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     gc.disable()  # its pauses here would be taken for the server's
     report = Report()
-    for setup in [name for name in PROCESSES if name in arguments] or PROCESSES:
+    for setup in [name for name in SETUPS if name in arguments] or SETUPS:
         usual = POLLS if setup == "sqlite" else ["live"]
         run_on(report, setup, [name for name in POLLS if name in arguments] or usual)
     report.finish()

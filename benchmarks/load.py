@@ -1,6 +1,6 @@
 """Casting under load on loopback, as a share of the rate of an empty DRF view on the same server. Needs wrk.
 
-python -m benchmarks.load [sqlite] [postgres]
+python -m benchmarks.load [sqlite] [postgres] [postgres-2]
 """
 
 import json
@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.measure import Report
-from tests.fixtures.backends import Postgres, Redis
+from benchmarks.services import SETUPS, services_for
 from tests.fixtures.servers import Server
 from tests.support import DINNER, ROOT
 
@@ -84,23 +84,17 @@ def measure(report, database, server):
         report.check("  failed or lost", faults + max(0, answered - stored) + server.log.count("locked"), at_most=0)
 
 
-def main(folder, databases):
+def main(setups):
     report = Report()
-    if "sqlite" in databases:
-        with Server(folder, **SITE) as server:
-            measure(report, "SQLite", server)
-    if "postgres" in databases:
-        postgres, redis = Postgres(), Redis()
-        services = {"DATABASE_URL": postgres.new_database(), "REDIS_URL": redis.url, "RANKWELL_PROCESSES": "2"}
-        try:
-            with Server(folder, **SITE, **services) as server:
-                measure(report, "PostgreSQL", server)
-        finally:
-            redis.stop()
-            postgres.remove()
+    for setup in setups:
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            services_for(setup) as services,
+            Server(Path(folder), **SITE, **services.environment) as server,
+        ):
+            measure(report, setup, server)
     report.finish()
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch), sys.argv[1:] or ["sqlite", "postgres"])
+    main(sys.argv[1:] or SETUPS)
