@@ -9,6 +9,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -76,18 +77,28 @@ def download(server, path):
     return time.perf_counter() - start, size / 1e6
 
 
-def peak_megabytes(server):
-    """The most that any living process of the server has held. A fork or an idle worker that has ended is missing."""
-    assert "Restarting" not in server.log
-    statuses = ""
-    for process in family(*leaders_of(server)):
-        with suppress(OSError):
-            statuses += (process / "status").read_text()
-    return max(map(int, re.findall(r"VmHWM:\s+(\d+)", statuses))) / 1e3
+class Peak:
+    """The most megabytes that any process of the server has held. It keeps looking, as forks and workers end."""
+
+    def __init__(self, server):
+        self.leaders, self.most = leaders_of(server), 0
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def megabytes(self):
+        for process in family(*self.leaders):
+            with suppress(OSError):
+                for kilobytes in re.findall(r"VmHWM:\s+(\d+)", (process / "status").read_text()):
+                    self.most = max(self.most, int(kilobytes) / 1e3)
+        return self.most
+
+    def _watch(self):
+        while True:
+            self.megabytes()
+            time.sleep(0.5)
 
 
 def measure(report, server):
-    small = filled_poll(server, 1_000)
+    peak, small = Peak(server), filled_poll(server, 1_000)
     many = [server.open_poll(["a", "b", "c"]) for _ in range(SMALL_POLLS)]
     small_polls_lag(server, many)
     few = {"lag": lag(server, small), "reading": reading(server, small), "others": small_polls_lag(server, many)}
@@ -112,12 +123,13 @@ def measure(report, server):
     report.check(
         "disagreements between the running totals and the final count", server.log.count("disagree"), at_most=0
     )
-    report.check("peak megabytes of any process, counting", peak_megabytes(server), at_most=1000)
+    report.check("peak megabytes of any process, counting", peak.megabytes(), at_most=1000)
     wait_for(lambda: server.anonymous.get(f"polls/{huge['id']}/terms/").json()["records"], 1200)
-    report.check("  after making the record", peak_megabytes(server), at_most=1000)
+    report.check("  after making the record", peak.megabytes(), at_most=1000)
     for path in ("exports/csv/", "exports/preflib/", "record/"):
         seconds, size = download(server, f"polls/{huge['id']}/{path}")
-        report.check(f"  after {path} ({size:.0f} MB in {seconds:.0f} s)", peak_megabytes(server), at_most=1000)
+        report.check(f"  after {path} ({size:.0f} MB in {seconds:.0f} s)", peak.megabytes(), at_most=1000)
+    report.check("processes that died", server.log.count("Restarting"), at_most=0)
 
 
 def main(folder, database="sqlite"):
