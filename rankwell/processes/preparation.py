@@ -21,11 +21,11 @@ from rankwell.startup import start_django
 MIGRATION_LOCK = 0x72616E6B
 
 
-def load() -> None:
-    """Starts Django, unless its settings are unsafe."""
+def load(*, only: str = "") -> None:
+    """Starts Django, unless its settings are unsafe. `only` names the one check that matters to this process."""
     with _explaining_faults():
         start_django()
-    if faults := unsafe_settings():
+    if faults := [fault for fault in unsafe_settings() if only in ("", fault.id)]:
         raise BadInput(f"{faults[0].msg} {faults[0].hint}")
 
 

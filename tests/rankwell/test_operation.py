@@ -2,12 +2,14 @@ import json
 import logging
 
 import pytest
+from click.testing import CliRunner
 from django.db import connection
 from django.http import HttpResponse
 
 from accounts.first_account import setup_link
 from accounts.models import User
 from rankwell.checks import unsafe_settings
+from rankwell.cli.commands import worker
 from rankwell.databases import _wal_is_safe
 from rankwell.logs import JsonFormatter
 from rankwell.middleware import real_client
@@ -57,6 +59,17 @@ def test_unsafe_settings_are_named_with_a_hint(settings, name, value, code):
     assert unsafe_settings() == []
     setattr(settings, name, value)
     assert [(fault.id, bool(fault.hint)) for fault in unsafe_settings()] == [(f"rankwell.{code}", True)]
+
+
+def test_a_worker_refuses_a_mail_limit_that_it_cannot_read_and_needs_no_proxy(settings, monkeypatch):
+    started = []
+    monkeypatch.setattr(worker, "run_worker", started.append)
+    monkeypatch.setattr("rankwell.processes.preparation.start_django", lambda: None)
+    settings.RANKWELL_URL, settings.EMAIL_LIMIT = "https://vote.example.org", "500"
+    assert "EMAIL_LIMIT is “500”" in CliRunner().invoke(worker.command, ["--lane", "mail"]).output
+    settings.EMAIL_LIMIT = "500/day"
+    CliRunner().invoke(worker.command, ["--lane", "mail"])
+    assert started == ["mail"]
 
 
 def test_a_credential_in_a_path_stays_out_of_the_log(db, client, caplog, monkeypatch):

@@ -3,15 +3,15 @@
 import click
 
 from rankwell.celery import LANES
+from rankwell.processes.preparation import load
 from rankwell.processes.worker import run_worker, supervise_workers
-from rankwell.startup import start_django
 
 
 @click.command("worker")
 @click.option("--lane", type=click.Choice(list(LANES)), help="Run this lane alone, and do not restart it.")
 def command(lane: str | None) -> None:
     """Run a Celery worker for each lane. Start as many of these as you like."""
-    start_django()
+    load(only="rankwell.E007")  # the other settings are the web server's
     if lane is None:
         supervise_workers({})
     else:
