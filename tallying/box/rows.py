@@ -56,7 +56,7 @@ def update(row: models.Model, names: Sequence[str], only_if: Mapping[str, Any] =
     changes = ", ".join(f'"{field.column}" = %s' for field in fields)
     conditions = " AND ".join(f'"{column}" = %s' for column in (row._meta.pk.column, *only_if))
     values = (*_values(row, fields), row.pk, *only_if.values())
-    return rows_changed(f"UPDATE {row._meta.db_table} SET {changes} WHERE {conditions}", *values)
+    return bool(rows_changed(f"UPDATE {row._meta.db_table} SET {changes} WHERE {conditions}", *values))
 
 
 def _execute(cursor: CursorWrapper, sql: str, values: Sequence[Any]) -> None:
