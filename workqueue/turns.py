@@ -12,7 +12,7 @@ from workqueue.apart import SHORT_WORK, Pace, Watch
 from workqueue.attempts import Attempt, Need
 
 # Of the machine, for live work. Two lanes count, each by itself and in forks, so the sum stays under a third.
-LIVE_SHARE = 1 / 13
+LIVE_SHARE = 1 / 16
 # Forks of one worker, for each need.
 PLACES = 3
 # Work that has never run longer may take the place of work that has run twice as long as it has.
