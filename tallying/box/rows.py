@@ -16,7 +16,7 @@ def run(sql: str, *values: Any) -> list[tuple[Any, ...]]:
     """The rows of a query as the driver gives them, and none for a write."""
     with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
         _execute(cursor, sql, values)
-        return cursor.fetchall() if cursor.cursor.description else []
+        return cursor.fetchall() if sql.lstrip().startswith("SELECT") else []
 
 
 def rows_changed(sql: str, *values: Any) -> int:
