@@ -7,7 +7,7 @@ from typing import Any
 from polls.models import Option, Poll, Question
 from polls.models.crowd import Assignment, Job, Worker
 from polls.models.suggestion import Suggestion
-from tallying.box.rows import marks_for, run, select, select_both
+from tallying.box.rows import marks_for, rows_changed, run, select, select_both
 
 _COUNT_HELD = """
     SELECT COUNT(CASE WHEN held_since > %s AND NOT automated THEN 1 END), COUNT(CASE WHEN held_since <= %s THEN 1 END)
@@ -71,7 +71,7 @@ def stock_of(job: Job) -> dict[int, str]:
 
 def delete_proposals(ids: Collection[int]) -> None:
     if ids:
-        run(f"DELETE FROM polls_proposal WHERE id IN ({marks_for(ids)})", *ids)
+        rows_changed(f"DELETE FROM polls_proposal WHERE id IN ({marks_for(ids)})", *ids)
 
 
 def questions_at(poll_id: str, positions: Collection[int]) -> dict[int, Question]:

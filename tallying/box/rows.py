@@ -13,10 +13,10 @@ Row = TypeVar("Row", bound=models.Model)
 
 
 def run(sql: str, *values: Any) -> list[tuple[Any, ...]]:
-    """The rows of a query as the driver gives them, and none for a write."""
+    """The rows of a query as the driver gives them."""
     with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
         _execute(cursor, sql, values)
-        return cursor.fetchall() if sql.lstrip().startswith("SELECT") else []
+        return cursor.fetchall()
 
 
 def rows_changed(sql: str, *values: Any) -> int:
@@ -46,7 +46,7 @@ def insert(row: models.Model) -> None:
     """For a row that brings its own primary key."""
     fields = row._meta.concrete_fields
     columns, marks = ", ".join(f'"{field.column}"' for field in fields), marks_for(fields)
-    run(f"INSERT INTO {row._meta.db_table} ({columns}) VALUES ({marks})", *_values(row, fields))
+    rows_changed(f"INSERT INTO {row._meta.db_table} ({columns}) VALUES ({marks})", *_values(row, fields))
     row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
 
 

@@ -39,14 +39,14 @@ class OpenRows:
         ((revision,),) = run("SELECT revision + 1 FROM tallying_box WHERE id = %s", self.box_id)
         if replaced := self.new.keys() & self.stored.keys():
             retire = f'UPDATE tallying_ballot SET "key" = NULL, retired = %s WHERE {_among(replaced)}'
-            run(retire, revision, self.box_id, *replaced)
+            rows_changed(retire, revision, self.box_id, *replaced)
         now = connection.ops.adapt_datetimefield_value(timezone.now())
         rows = [
             (self.box_id, own, now, each.key, each.answers, each.voter, each.weight)
             for own, each in enumerate(self.new.values(), revision)
         ]
         marks = ", ".join(f"({marks_for(row)})" for row in rows)
-        run(_INSERT + marks, *(value for row in rows for value in row))
+        rows_changed(_INSERT + marks, *(value for row in rows for value in row))
 
 
 def lock_if_open(box_id: int, *, overdue: bool = False) -> bool:
@@ -58,7 +58,7 @@ def lock_if_open(box_id: int, *, overdue: bool = False) -> bool:
 
 
 def advance(box_id: int, *, revisions: int, ballots: int) -> None:
-    run(
+    rows_changed(
         "UPDATE tallying_box SET revision = revision + %s, ballots = ballots + %s WHERE id = %s",
         revisions,
         ballots,
