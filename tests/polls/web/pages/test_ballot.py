@@ -106,7 +106,7 @@ def test_a_ballot_is_kept_when_the_database_is_busy_or_the_poll_has_closed(clien
     poll = make_poll(ABC)
     ballot = client.get(address(poll))
     with monkeypatch.context() as patch:
-        patch.setattr("tallying.box.cast", busy)
+        patch.setattr("tallying.box.cast_all", busy)
         pages = [submit(ballot, 2, 1)]
     close_poll(poll, owner)
     pages.append(submit(ballot, 2, 1))
